@@ -1,0 +1,21 @@
+"""The errors that Paracade raises on purpose. The command line shows them without a traceback."""
+
+
+class ParacadeError(Exception):
+    """Base of every error whose message gives the fault and the remedy."""
+
+
+class InputError(ParacadeError, ValueError):
+    """A text, file or option that cannot be used as given."""
+
+
+class ModelError(ParacadeError, ValueError):
+    """A model folder that is missing, damaged or too new."""
+
+
+class DeviceError(ParacadeError, RuntimeError):
+    """The device that was asked for does not load."""
+
+
+class MissingExtraError(ParacadeError, ImportError):
+    """An optional dependency is not installed."""
