@@ -1,0 +1,103 @@
+"""Where output goes. A file appears whole or not at all."""
+
+import gzip
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, NoReturn, TypeVar
+
+from paracade.errors import InputError
+from paracade.tables.formats import is_gzip_name
+
+_File = TypeVar("_File", bound=BinaryIO | gzip.GzipFile)
+
+
+def is_stream(path: str | Path) -> bool:
+    """Whether this names a device, a pipe or an open descriptor, which must never be replaced."""
+    if str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")):
+        return True
+    with suppress(OSError):
+        return Path(path).is_char_device() or Path(path).is_fifo()
+    return False
+
+
+@contextmanager
+def open_destination(path: str | Path | None) -> Iterator[Callable[[str], None]]:
+    """Give a function that writes text as UTF-8, to stdout if there is no path."""
+    name = "stdout" if path is None else str(path)
+
+    def write(text: str) -> None:
+        try:
+            # UTF-8 cannot hold a lone surrogate, so it goes out as the escape that JSON brought it in as.
+            sink.write(text.encode("utf-8", "backslashreplace"))
+        except OSError as error:
+            _fail(name, error)
+
+    with ExitStack() as stack:
+        try:
+            sink = _open(path, stack)
+        except OSError as error:
+            _fail(name, error)
+        yield write
+        try:
+            stack.close()
+            if path is None:
+                sink.flush()
+        except OSError as error:
+            _fail(name, error)
+
+
+def _open(path: str | Path | None, stack: ExitStack) -> BinaryIO | gzip.GzipFile:
+    if path is None:
+        sys.stdout.flush()
+        return sys.stdout.buffer
+    target = Path(path)
+    file = stack.enter_context(_closing(target.open("ab")) if is_stream(path) else _replacing(path))
+    if not is_gzip_name(path):
+        return file
+    # With no name and no time in the header, the same rows give the same bytes.
+    packed = gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
+    stack.enter_context(_closing(packed))
+    return packed
+
+
+@contextmanager
+def _replacing(path: str | Path) -> Iterator[BinaryIO]:
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".paracade-{os.urandom(6).hex()}.tmp")
+    if target.exists():
+        # A rename would ignore that the file is read-only, and would find a folder only after the work.
+        target.open("ab").close()
+    try:
+        with _closing(temporary.open("xb")) as file:
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def _closing(file: _File) -> Iterator[_File]:
+    """Close a file, without letting a failed last flush hide the error that came before it."""
+    try:
+        yield file
+        file.close()
+    finally:
+        with suppress(OSError):
+            file.close()
+
+
+def _fail(name: str, error: OSError) -> NoReturn:
+    if isinstance(error, BrokenPipeError):
+        # A reader such as `head` has seen enough, which the caller should not report as a fault.
+        raise error
+    raise InputError(
+        f"Cannot write {name}: {error.strerror}. Choose a writable file in a folder that exists and has room."
+    ) from None

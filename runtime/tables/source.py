@@ -1,0 +1,129 @@
+"""From a path or stdin to lines of text."""
+
+import codecs
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, cast
+
+from paracade.errors import InputError
+from paracade.tables.formats import is_gzip_name
+
+_HEAD_LINES = 20
+_BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_BINARY_SIGNATURES = {
+    b"PK\x03\x04": "an Excel workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"PAR1\x15": "a Parquet file",
+}
+
+
+class _CountedReader(io.RawIOBase):
+    """Counts the bytes read, since a pipe has no position. Closing it leaves the stream open."""
+
+    def __init__(self, stream: io.BufferedIOBase) -> None:
+        self._stream = stream
+        self.count = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._stream.readinto1(buffer)
+        self.count += size
+        return size
+
+
+class Source:
+    """An open text file. `head` previews `lines`, which starts at line `first_line` and keeps line ends."""
+
+    def __init__(self, stream: io.BufferedIOBase, name: str, size: int | None, encoding: str) -> None:
+        self.name = name
+        self.size = size
+        self.bom = False
+        self.first_line = 1
+        self._counted = _CountedReader(stream)
+        lines = self._read(encoding)
+        self.head = [self._skip_padding(lines), *islice(lines, _HEAD_LINES - 1)]
+        self.lines: Iterator[str] = chain(self.head, lines)
+
+    def position(self) -> int:
+        return self._counted.count
+
+    def _skip_padding(self, lines: Iterator[str]) -> str:
+        """Return the first line that holds more than spaces and delimiters."""
+        for line in lines:
+            if "\0" in line:
+                raise InputError(
+                    f"{self.name} holds NUL bytes, so it is a binary file or UTF-16 text. Save it as CSV, "
+                    "TSV or JSON Lines, or name its encoding, as in --encoding utf-16-le."
+                )
+            if line.strip("\ufeff \t\r\n,;"):
+                return line.lstrip("\ufeff")
+            self.first_line += 1
+        raise InputError(f"{self.name} is empty. Give a table with a header line, or JSON Lines.")
+
+    def _read(self, encoding: str) -> Iterator[str]:
+        try:
+            yield from io.TextIOWrapper(self._text_bytes(), encoding, newline="")
+        except LookupError:
+            raise InputError(
+                f"{encoding!r} is not a known text encoding. "
+                "Give --encoding a name such as utf-8, cp1252 or utf-16."
+            ) from None
+        except UnicodeError as error:
+            raise InputError(
+                f"{self.name} is not {encoding} text ({_undecodable(error)}). "
+                "Name its encoding with --encoding, such as cp1252 or utf-16, or save it as UTF-8."
+            ) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(
+                f"{self.name} is a damaged gzip file ({error}). Copy or compress it again."
+            ) from None
+        except OSError as error:
+            raise _unreadable(self.name, error) from None
+
+    def _text_bytes(self) -> io.BufferedReader | gzip.GzipFile:
+        stream: io.BufferedReader | gzip.GzipFile = io.BufferedReader(self._counted)
+        if is_gzip_name(self.name) or stream.peek(2).startswith(_GZIP_SIGNATURE):
+            stream = gzip.GzipFile(fileobj=stream, mode="rb")
+        opening = stream.peek(8)
+        for signature, kind in _BINARY_SIGNATURES.items():
+            if opening.startswith(signature):
+                raise InputError(f"{self.name} is {kind}, not text. Save it as CSV, TSV or JSON Lines.")
+        self.bom = opening.startswith(_BOMS)
+        return stream
+
+
+@contextmanager
+def open_source(path: str | Path, encoding: str) -> Iterator[Source]:
+    if str(path) == "-":
+        yield Source(cast(io.BufferedIOBase, sys.stdin.buffer), "stdin", None, encoding)
+        return
+    file = Path(path)
+    with ExitStack() as stack:
+        try:
+            stream = stack.enter_context(file.open("rb"))
+        except OSError as error:
+            raise _unreadable(str(path), error) from None
+        yield Source(stream, str(path), file.stat().st_size if file.is_file() else None, encoding)
+
+
+def _unreadable(name: str, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError(f"{name} does not exist. Check the path, or give - to read stdin.")
+    if isinstance(error, IsADirectoryError):
+        return InputError(f"{name} is a folder. Name a CSV, TSV or JSON Lines file.")
+    return InputError(f"Cannot read {name}: {error.strerror}. Check the path and its permissions.")
+
+
+def _undecodable(error: UnicodeError) -> str:
+    if isinstance(error, UnicodeDecodeError):
+        return f"it holds {error.object[max(error.start - 15, 0) : error.end + 15]!r}"
+    return str(error)
