@@ -1,0 +1,1 @@
+"""Compiled kernels. Each works on a whole batch without the GIL."""

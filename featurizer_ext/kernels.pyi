@@ -1,0 +1,100 @@
+"""Feature kernels. Pair `i` is texts `left[i]` and `right[i]`. A ratio with nothing to divide by is 0.
+
+Texts are cut into units. A word is a run of ASCII letters and of digits; it spans an apostrophe between
+letters, a full stop between digits and a thousands comma, and is compared without apostrophes and commas.
+A run of letters in another script is a word, and so is a run of one symbol. A run of one punctuation mark is
+a unit but no word. Words and n-grams are compared by 32-bit hashes.
+"""
+
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+NEGATIONS: list[str]
+NUMBER_WORDS: dict[str, int]
+TOKEN_HINTS: tuple[str, ...]
+
+@final
+class Texts:
+    """Normalised texts with their units and n-gram sets."""
+
+    def __init__(self, texts: list[str]) -> None: ...
+    def __len__(self) -> int: ...
+    @property
+    def word_counts(self) -> NDArray[np.int32]: ...
+
+@final
+class Vocabulary:
+    """WordPieces, with "##" before those that continue a word. The first stands for unknown tokens."""
+
+    def __init__(self, pieces: list[str]) -> None: ...
+    def __len__(self) -> int: ...
+
+@final
+class Tokens:
+    """Each word's longest pieces from the left. A character in no piece is one unknown token.
+
+    Any other unit is one token, the piece for its first character.
+    """
+
+    def __init__(self, texts: Texts, vocabulary: Vocabulary) -> None: ...
+    @property
+    def counts(self) -> NDArray[np.int32]: ...
+    def ids(self) -> NDArray[np.int32]:
+        """Every text's ids, end to end."""
+
+@final
+class Table:
+    """A vector for each piece, as a direction at any scale and a length, and each piece's IDF."""
+
+    def __init__(
+        self, directions: NDArray[np.int8], lengths: NDArray[np.float32], idf: NDArray[np.float32]
+    ) -> None: ...
+
+@final
+class Embedded:
+    """Tokens with their TF-IDF weights and sentence vectors. A word's IDF is the highest of its pieces'."""
+
+    def __init__(self, tokens: Tokens, table: Table) -> None: ...
+    @property
+    def tokens(self) -> Tokens: ...
+    @property
+    def vectors(self) -> NDArray[np.float32]:
+        """[texts, width]: the sum of each text's rows, with length 1 or 0."""
+
+def ngram_overlaps(texts: Texts, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
+    """[pairs, 12]: for the sets of word 1-, 2-, 3- and character 2-, 3-, 4-grams, the intersection over the
+    union and over the smaller set."""
+
+def subsequence_lengths(texts: Texts, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.int32]:
+    """The characters in each pair's longest common subsequence."""
+
+def sequence_features(texts: Texts, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
+    """[pairs, 8]: the longest common subsequence of characters and of words and the longest common substring,
+    each over the longer and over the shorter text; then log(1 + words) of the shorter and the longer."""
+
+def contrast_features(texts: Texts, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
+    """[pairs, 5]: log(1 + count) of the distinct numbers that are shared, then of those that are not, on the
+    side with fewer and with more; whether the counts of negations differ; whether both have one.
+
+    A word's number is its digits and full stops, with a minus sign that follows a space or starts the text,
+    or else its entry in `NUMBER_WORDS`.
+    """
+
+def tfidf_features(embedded: Embedded, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
+    """[pairs, 3]: the TF-IDF cosine of the words, then log(1 + weight) that is not shared, less and more."""
+
+def vector_features(embedded: Embedded, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
+    """[pairs, 4]: the cosine of the sentence vectors; then, of the sums of the rows that only one text has,
+    their cosine and log(1 + length) of the shorter and the longer."""
+
+def network_inputs(
+    embedded: Embedded, left: NDArray[np.int64], right: NDArray[np.int64], length: int
+) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float32]]:
+    """Tokens, cosines and mask, with the left texts first and then the right, padded or cut to `length`.
+
+    tokens   [2 * pairs, length, width + hints]: each token's unit vector and `TOKEN_HINTS`; 0 for padding.
+    cosines  [2 * pairs, length, length]: to each token of the other text; -10,000 for padding.
+    mask     [2 * pairs, length, 1]
+    """
