@@ -1,0 +1,98 @@
+"""Folds the Unicode differences that a reader does not see: forms, accents, look-alikes, invisibles."""
+
+import json
+import re
+import unicodedata
+from pathlib import Path
+
+_TABLES = json.loads(Path(__file__).with_name("letters.json").read_bytes())
+
+# Control characters and Unicode's default-ignorable code points, less those that show as a gap.
+_INVISIBLE = (
+    "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    "\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
+    "\U000e0000-\U000e0fff"
+)
+_GAPS = "\u2800\u3164\uffa0"
+# The tag characters after a black flag say which flag it is.
+_INVISIBLE_RUN = re.compile(f"(\U0001f3f4[\U000e0061-\U000e007a]{{4,6}}\U000e007f)|[{_INVISIBLE}]+")
+# Joiners and selectors shape emoji and other scripts, so they are a disguise only beside Latin text.
+_HIDDEN = re.compile(
+    f"(?![\u200c\u200d\ufe0e\ufe0f\U000e0020-\U000e007f])[{_INVISIBLE}{_GAPS}]"
+    f"|[A-Za-z][{_INVISIBLE}]|[{_INVISIBLE}](?<![\ufe0e\ufe0f\U000e007f])[A-Za-z]"
+)
+# NFKC would make 10² into 102, 2ⁿ into 2n, 1½ into 11⁄2 and Acme™ into AcmeTM.
+_MEANINGFUL_FORM = re.compile(
+    "([²³¹\u2070\u2074-\u207e\u2080-\u208e¼-¾\u2150-\u215f™℠]"
+    "|(?<=[0-9A-Za-z])[ⁿⁱˣʸᵃᵇᵏᵐᵗₐₑₓₖₘₙₜᵢⱼ](?![^\\W\\d_]))"
+)
+_MARKS = "\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f"
+_MARKS_ON_ASCII = re.compile(f"(?<![^\x00-\x7f])[{_MARKS}]+")
+_PUNCTUATION = {
+    **dict.fromkeys("‘’‚‛ʼʻ′´", "'"),
+    **dict.fromkeys("“”„‟″", '"'),
+    **dict.fromkeys("‐‑‒–—―−", "-"),
+    **dict.fromkeys(_GAPS, " "),
+}
+_TO_PLAIN_PUNCTUATION = str.maketrans(_PUNCTUATION)
+_TO_PLAIN_LATIN = str.maketrans(_TABLES["accented"] | _TABLES["styled"] | _PUNCTUATION)
+_TO_LATIN = str.maketrans(_TABLES["other_scripts"])
+_LOOK_ALIKE = re.compile(f"[{''.join(_TABLES['other_scripts'])}]")
+_WORD = re.compile(r"[^\W\d_]+")
+_LATIN_LETTER = re.compile("[A-Za-z]")
+_LONE_GREEK_LETTER = re.compile("[\u0370-\u03ff]")
+
+
+def strip_invisible(text: str) -> str:
+    return text if text.isascii() and text.isprintable() else _INVISIBLE_RUN.sub(r"\1", text)
+
+
+def fold_letters(text: str) -> str:
+    """Bring Latin text to ASCII letters, with its case. Other scripts keep their letters and marks."""
+    return text if text.isascii() else _MARKS_ON_ASCII.sub("", _fold_other_scripts(_fold_forms(text)))
+
+
+def has_invisible(text: str) -> bool:
+    return _HIDDEN.search(text) is not None
+
+
+def has_look_alikes(text: str) -> bool:
+    """Whether a letter passes for a Latin one: a Cyrillic "о", a full-width "ｏ", a bold "𝐨"."""
+    if text.isascii():
+        return False
+    plain = _fold_forms(strip_invisible(text))
+    return _fold_other_scripts(plain) != plain or any(map(_is_styled, set(text)))
+
+
+def _is_styled(char: str) -> bool:
+    plain = unicodedata.normalize("NFKC", char)
+    restyled = plain != char and _LATIN_LETTER.fullmatch(plain) is not None and char not in "ªºⁿⁱ"
+    return restyled or char in _TABLES["styled"]
+
+
+def _fold_forms(text: str) -> str:
+    # Punctuation goes first because NFKC splits "´" into a space and an accent.
+    parts = _MEANINGFUL_FORM.split(text.translate(_TO_PLAIN_PUNCTUATION))
+    parts[::2] = [unicodedata.normalize("NFKC", part) for part in parts[::2]]
+    return _MARKS_ON_ASCII.sub("", "".join(parts).translate(_TO_PLAIN_LATIN))
+
+
+def _fold_other_scripts(text: str) -> str:
+    """Fold look-alikes word by word, so that real Russian or Greek beside a Latin word stays as it is."""
+    if not (_LOOK_ALIKE.search(text) and _LATIN_LETTER.search(text)):
+        return text
+    suspects = {word: word.translate(_TO_LATIN) for word in _WORD.findall(text) if _LOOK_ALIKE.search(word)}
+    mixed = {word for word, twin in suspects.items() if _is_mixed(word, twin)}
+    whole = {word for word, twin in suspects.items() if twin.isascii()} - mixed
+    real = len(suspects) - len(mixed) - len(whole)
+    if real > len(mixed):
+        whole = set()
+    elif not mixed:
+        whole = {word for word in whole if not _LONE_GREEK_LETTER.fullmatch(word)}
+    disguised = mixed | whole
+    return _WORD.sub(lambda word: suspects[word[0]] if word[0] in disguised else word[0], text)
+
+
+def _is_mixed(word: str, twin: str) -> bool:
+    """Whether the word has more Latin letters than letters with no Latin twin."""
+    return sum(map(str.isascii, word)) > len(twin) - sum(map(str.isascii, twin))

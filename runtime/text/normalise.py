@@ -1,0 +1,64 @@
+"""The normaliser: what is left of a text once the differences that readers do not see are gone."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from paracade.errors import InputError
+from paracade.text.letters import fold_letters, strip_invisible
+from paracade.text.markup import strip_markup
+from paracade.text.parts import PATTERNS, has_content, remove_parts
+
+DEFAULT_IGNORE = ("links", "mentions")
+_ADDRESSES = ("links", "mentions")
+# Every tag, entity, link and mention has one of these, so most texts need only lower case and spacing.
+_NEEDS_CARE = re.compile(r"[<&@/]|www\.")
+
+
+class Normalised(NamedTuple):
+    text: str
+    #: The text is nothing but links or mentions. Those name things, so it matches only itself.
+    literal: bool = False
+
+
+class Normaliser:
+    """Call it on a raw string. Any change to its output needs a new `version`."""
+
+    version = 1
+
+    def __init__(self, ignore: Iterable[str] = DEFAULT_IGNORE) -> None:
+        self.ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore or ())
+        for kind in self.ignore:
+            if kind not in PATTERNS:
+                raise InputError(f"Cannot ignore {kind!r}. Choose from {', '.join(map(repr, PATTERNS))}.")
+        self._keeps_numbers = "numbers" not in self.ignore
+
+    def __call__(self, text: str) -> Normalised:
+        if self._keeps_numbers and text.isascii() and text.isprintable():
+            lower = text.lower()
+            if not _NEEDS_CARE.search(lower):
+                return Normalised(" ".join(lower.split()))
+        cased, literal = self.cased(text)
+        # Case folding can leave a letter decomposed.
+        return Normalised(unicodedata.normalize("NFC", cased.casefold()), literal)
+
+    def cased(self, text: str) -> Normalised:
+        """The normalised text with its case, as taggers need it."""
+        text = _visible(text)
+        rest, found = remove_parts(text, self.ignore)
+        if found and not has_content(rest):
+            # Numbers are the last to go, so "@ann 42" with everything ignored is "42".
+            rest, _ = remove_parts(text, tuple(kind for kind in self.ignore if kind in _ADDRESSES))
+        without_addresses, addresses = (rest, found) if self.ignore == _ADDRESSES else remove_parts(text, _ADDRESSES)
+        literal = bool(addresses) and not has_content(without_addresses)
+        return Normalised(" ".join((text if literal else rest).split()), literal)
+
+    def ignored_parts(self, text: str) -> dict[str, list[str]]:
+        """What was left out of the text, by kind."""
+        return {} if self.cased(text).literal else remove_parts(_visible(text), self.ignore)[1]
+
+
+def _visible(text: str) -> str:
+    # Twice, because an invisible character can hide a tag and an entity can spell an invisible character.
+    return fold_letters(strip_invisible(strip_markup(strip_invisible(text))))
