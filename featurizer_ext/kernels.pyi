@@ -82,10 +82,14 @@ def contrast_features(texts: Texts, left: NDArray[np.int64], right: NDArray[np.i
     or else its entry in `NUMBER_WORDS`.
     """
 
-def tfidf_features(embedded: Embedded, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
+def tfidf_features(
+    embedded: Embedded, left: NDArray[np.int64], right: NDArray[np.int64]
+) -> NDArray[np.float32]:
     """[pairs, 3]: the TF-IDF cosine of the words, then log(1 + weight) that is not shared, less and more."""
 
-def vector_features(embedded: Embedded, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
+def vector_features(
+    embedded: Embedded, left: NDArray[np.int64], right: NDArray[np.int64]
+) -> NDArray[np.float32]:
     """[pairs, 4]: the cosine of the sentence vectors; then, of the sums of the rows that only one text has,
     their cosine and log(1 + length) of the shorter and the longer."""
 
