@@ -21,23 +21,28 @@ STYLED_NAME = re.compile(
     r"(?:SMALL LETTER|CAPITAL LETTER|LETTER SMALL CAPITAL|SMALL CAPITAL LETTER) "
     r"(?:DOTLESS |SCRIPT )?([A-Z])( WITH (?!SMALL LETTER).*)?"
 )
-LIGATURES = {"æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"}
-# Alphabets whose letters a reader takes for Latin ones. Han, Arabic and Indic strokes and circles are left out.
+LIGATURES = {**dict.fromkeys("æǣǽ", "ae"), **dict.fromkeys("ÆǢǼ", "AE"), "œ": "oe", "Œ": "OE"}
+# Alphabets whose letters a reader takes for Latin ones. Han, Arabic and Indic shapes are left out.
 ALPHABETS = ("LATIN", "CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "COPTIC", "LISU", "CANADIAN", "TIFINAGH")
-# Unicode pairs the epsilons with a barred "c", but readers take them for an "e".
-EPSILONS = {"ε": "e", "є": "e", "Є": "E", "ɛ": "e", "Ɛ": "E", "ԑ": "e"}
+# Unicode pairs the epsilons with a barred "c" and "ғ" with a barred "r", but readers see an "e" and an "f".
+CORRECTIONS = {"ε": "e", "є": "e", "Є": "E", "ɛ": "e", "Ɛ": "E", "ԑ": "e", "ғ": "f"}
 # These carry meaning inside Latin text: 5 μg is not 5 mg.
 SYMBOLS = "μθΘσςΣ"
 
 
 def named_letters() -> tuple[dict[str, str], dict[str, str]]:
-    """Latin letters with an accent or stroke, and those drawn in another style, each with its ASCII letter."""
+    """Latin letters with an accent or stroke, and those in another style, each with its ASCII letter."""
     accented, styled = dict(LIGATURES), {}
     for char in map(chr, range(128, sys.maxunicode + 1)):
         name = unicodedata.name(char, "")
         if found := STYLED_NAME.fullmatch(name):
             letter = found[1] if char.isupper() else found[1].lower()
             (accented if found[2] or "DOTLESS" in name else styled)[char] = letter
+    # A few capitals are not named after their small letters.
+    for table in (accented, styled):
+        for char, letter in list(table.items()):
+            if char.islower() and len(capital := char.upper()) == 1 and not capital.isascii():
+                table.setdefault(capital, letter.upper())
     return accented, styled
 
 
@@ -59,7 +64,7 @@ def look_alikes(latin: dict[str, str]) -> dict[str, str]:
         if char.isalpha() and char not in latin and unicodedata.name(char, "").startswith(ALPHABETS)
         if unicodedata.normalize("NFKC", char) == char and not char.casefold().isascii()
     ]
-    twins = {char: twin for char in letters if (twin := ascii_twin(char, latin))} | EPSILONS
+    twins = {char: twin for char in letters if (twin := ascii_twin(char, latin))} | CORRECTIONS
     for char in letters:
         base = unicodedata.normalize("NFD", char)[0]
         if char not in twins and base in twins:
@@ -67,7 +72,8 @@ def look_alikes(latin: dict[str, str]) -> dict[str, str]:
     # Both cases of a letter fold or neither does, so that case never decides whether a word is folded.
     for char in letters:
         if char not in twins and char.swapcase() in twins:
-            twins[char] = twins[char.swapcase()].swapcase()
+            twin = twins[char.swapcase()]
+            twins[char] = twin.upper() if char.isupper() else twin.lower()
     return {char: twin for char, twin in twins.items() if char not in SYMBOLS}
 
 
@@ -75,7 +81,13 @@ def main() -> None:
     accented, styled = named_letters()
     twins = look_alikes(accented | styled)
     styled |= {char: twins.pop(char) for char in list(twins) if unicodedata.name(char).startswith("LATIN")}
-    tables = {"credit": CREDIT, "accented": accented, "styled": styled, "other_scripts": twins}
+    tables = {
+        "credit": CREDIT,
+        "unicode": unicodedata.unidata_version,
+        "accented": accented,
+        "styled": styled,
+        "other_scripts": twins,
+    }
     lines = (f"{json.dumps(key)}: {json.dumps(table, ensure_ascii=False)}" for key, table in tables.items())
     TARGET.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 

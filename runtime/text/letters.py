@@ -3,7 +3,11 @@
 import json
 import re
 import unicodedata
+from itertools import groupby
 from pathlib import Path
+from typing import Literal
+
+from paracade.text.parts import ADDRESSES, remove_parts
 
 _TABLES = json.loads(Path(__file__).with_name("letters.json").read_bytes())
 
@@ -28,6 +32,8 @@ _MEANINGFUL_FORM = re.compile(
 )
 _MARKS = "\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f"
 _MARKS_ON_ASCII = re.compile(f"(?<![^\x00-\x7f])[{_MARKS}]+")
+# Every character that decomposes into combining marks alone is in this class.
+_LONG_RUN = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32,}+")
 _PUNCTUATION = {
     **dict.fromkeys("‘’‚‛ʼʻ′´", "'"),
     **dict.fromkeys("“”„‟″", '"'),
@@ -41,6 +47,7 @@ _LOOK_ALIKE = re.compile(f"[{''.join(_TABLES['other_scripts'])}]")
 _WORD = re.compile(r"[^\W\d_]+")
 _LATIN_LETTER = re.compile("[A-Za-z]")
 _LONE_GREEK_LETTER = re.compile("[\u0370-\u03ff]")
+_GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
 
 
 def strip_invisible(text: str) -> str:
@@ -50,6 +57,17 @@ def strip_invisible(text: str) -> str:
 def fold_letters(text: str) -> str:
     """Bring Latin text to ASCII letters, with its case. Other scripts keep their letters and marks."""
     return text if text.isascii() else _MARKS_ON_ASCII.sub("", _fold_other_scripts(_fold_forms(text)))
+
+
+def compose(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """`unicodedata.normalize`, which takes quadratic time over a pile of marks unless they come sorted."""
+
+    def sort_marks(run: re.Match[str]) -> str:
+        chars = "".join(unicodedata.normalize("NFD" if form == "NFC" else "NFKD", char) for char in run[0])
+        groups = groupby(chars, key=lambda char: unicodedata.combining(char) > 0)
+        return "".join("".join(sorted(group, key=unicodedata.combining)) for _, group in groups)
+
+    return text if text.isascii() else unicodedata.normalize(form, _LONG_RUN.sub(sort_marks, text))
 
 
 def has_invisible(text: str) -> bool:
@@ -73,26 +91,35 @@ def _is_styled(char: str) -> bool:
 def _fold_forms(text: str) -> str:
     # Punctuation goes first because NFKC splits "´" into a space and an accent.
     parts = _MEANINGFUL_FORM.split(text.translate(_TO_PLAIN_PUNCTUATION))
-    parts[::2] = [unicodedata.normalize("NFKC", part) for part in parts[::2]]
-    return _MARKS_ON_ASCII.sub("", "".join(parts).translate(_TO_PLAIN_LATIN))
+    parts[::2] = [compose("NFKC", part) for part in parts[::2]]
+    text = "".join(parts)
+    return text if text.isascii() else _MARKS_ON_ASCII.sub("", text.translate(_TO_PLAIN_LATIN))
 
 
 def _fold_other_scripts(text: str) -> str:
     """Fold look-alikes word by word, so that real Russian or Greek beside a Latin word stays as it is."""
     if not (_LOOK_ALIKE.search(text) and _LATIN_LETTER.search(text)):
         return text
-    suspects = {word: word.translate(_TO_LATIN) for word in _WORD.findall(text) if _LOOK_ALIKE.search(word)}
-    mixed = {word for word, twin in suspects.items() if _is_mixed(word, twin)}
-    whole = {word for word, twin in suspects.items() if twin.isascii()} - mixed
-    real = len(suspects) - len(mixed) - len(whole)
-    if real > len(mixed):
-        whole = set()
-    elif not mixed:
-        whole = {word for word in whole if not _LONE_GREEK_LETTER.fullmatch(word)}
-    disguised = mixed | whole
-    return _WORD.sub(lambda word: suspects[word[0]] if word[0] in disguised else word[0], text)
+    disguised = {word for word in _WORD.findall(text) if _is_mixed(word)}
+    # The Latin letters of a link or a name say nothing of the language around them.
+    disguised |= _wholly_disguised(_WORD.findall(remove_parts(text, ADDRESSES)[0]))
+    return _WORD.sub(lambda word: word[0].translate(_TO_LATIN) if word[0] in disguised else word[0], text)
 
 
-def _is_mixed(word: str, twin: str) -> bool:
-    """Whether the word has more Latin letters than letters with no Latin twin."""
-    return sum(map(str.isascii, word)) > len(twin) - sum(map(str.isascii, twin))
+def _is_mixed(word: str) -> bool:
+    """Whether the word has a look-alike, and more Latin letters than letters with no Latin twin."""
+    twin = word.translate(_TO_LATIN)
+    return twin != word and sum(map(str.isascii, word)) > len(twin) - sum(map(str.isascii, twin))
+
+
+def _wholly_disguised(words: list[str]) -> set[str]:
+    """The words that are all look-alikes, if the other words show that the text is Latin."""
+    suspects = {word for word in words if _LOOK_ALIKE.search(word) or _GREEK_OR_CYRILLIC.match(word)}
+    mixed = set(filter(_is_mixed, suspects))
+    whole = {word for word in suspects - mixed if word.translate(_TO_LATIN).isascii()}
+    if len(suspects - mixed - whole) > len(mixed):
+        return set()
+    if mixed:
+        return whole
+    mostly_latin = sum(len(word) for word in words if word.isascii()) > sum(map(len, whole))
+    return {word for word in whole if mostly_latin and not _LONE_GREEK_LETTER.fullmatch(word)}

@@ -18,10 +18,10 @@ _TAG = re.compile(
 )
 # The semicolon is required: html.unescape alone would read the "&copy" of "a=1&copy=2".
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,31};)")
-_RAISED_OR_LOWERED = re.compile(r"<(sup|sub)>(\d+)</\1>", re.IGNORECASE | re.ASCII)
+_RAISED_OR_LOWERED = re.compile(r"<(sup|sub)>([-+]?\d+)</\1>", re.IGNORECASE | re.ASCII)
 _SMALL_DIGITS = {
-    "sup": str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"),
-    "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
+    "sup": str.maketrans("-+0123456789", "⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹"),
+    "sub": str.maketrans("-+0123456789", "₋₊₀₁₂₃₄₅₆₇₈₉"),
 }
 
 

@@ -1,17 +1,15 @@
 """The normaliser: what is left of a text once the differences that readers do not see are gone."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from paracade.errors import InputError
-from paracade.text.letters import fold_letters, strip_invisible
+from paracade.text.letters import compose, fold_letters, strip_invisible
 from paracade.text.markup import strip_markup
-from paracade.text.parts import PATTERNS, has_content, remove_parts
+from paracade.text.parts import ADDRESSES, PATTERNS, has_content, remove_parts
 
 DEFAULT_IGNORE = ("links", "mentions")
-_ADDRESSES = ("links", "mentions")
 # Every tag, entity, link and mention has one of these, so most texts need only lower case and spacing.
 _NEEDS_CARE = re.compile(r"[<&@/]|www\.")
 
@@ -41,22 +39,27 @@ class Normaliser:
                 return Normalised(" ".join(lower.split()))
         cased, literal = self.cased(text)
         # Case folding can leave a letter decomposed.
-        return Normalised(unicodedata.normalize("NFC", cased.casefold()), literal)
+        return Normalised(compose("NFC", cased.casefold()), literal)
 
     def cased(self, text: str) -> Normalised:
         """The normalised text with its case, as taggers need it."""
-        text = _visible(text)
-        rest, found = remove_parts(text, self.ignore)
-        if found and not has_content(rest):
-            # Numbers are the last to go, so "@ann 42" with everything ignored is "42".
-            rest, _ = remove_parts(text, tuple(kind for kind in self.ignore if kind in _ADDRESSES))
-        without_addresses, addresses = (rest, found) if self.ignore == _ADDRESSES else remove_parts(text, _ADDRESSES)
-        literal = bool(addresses) and not has_content(without_addresses)
-        return Normalised(" ".join((text if literal else rest).split()), literal)
+        return self._split(text)[0]
 
     def ignored_parts(self, text: str) -> dict[str, list[str]]:
         """What was left out of the text, by kind."""
-        return {} if self.cased(text).literal else remove_parts(_visible(text), self.ignore)[1]
+        return self._split(text)[1]
+
+    def _split(self, text: str) -> tuple[Normalised, dict[str, list[str]]]:
+        text = _visible(text)
+        rest, found = remove_parts(text, ADDRESSES)
+        if found and not has_content(rest):
+            return Normalised(" ".join(text.split()), literal=True), {}
+        if self.ignore != ADDRESSES:
+            rest, found = remove_parts(text, self.ignore)
+            if "numbers" in found and not has_content(rest):
+                # Numbers are the last to go, so "@ann 42" with everything ignored is "42".
+                rest, found = remove_parts(text, tuple(kind for kind in self.ignore if kind in ADDRESSES))
+        return Normalised(" ".join(rest.split())), found
 
 
 def _visible(text: str) -> str:
