@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from paracade.errors import InputError
-from paracade.tables import open_table, write_table
+from paracade.tables import new_table, open_table, write_table
 
 ADDED = ("score", "is_duplicate")
 SCORED = "a,score,is_duplicate\nx,0.5,true\n"
@@ -191,3 +191,19 @@ def test_a_bad_output_is_refused_before_any_work(source, tmp_path, target, messa
         write_table(tmp_path / target, table, added=ADDED),
     ):
         pytest.fail("the output was opened")
+
+
+@pytest.mark.parametrize(
+    ("extension", "expected", "escaped"),
+    [
+        ("csv", 'text,n\n"a, ""b""",1\n\'=1+1,\n', 1),
+        ("tsv", 'text\tn\n"a, ""b"""\t1\n\'=1+1\t\n', 1),
+        ("jsonl", '{"text": "a, \\"b\\"", "n": 1}\n{"text": "=1+1", "n": null}\n', 0),
+    ],
+)
+def test_a_new_table_needs_no_input(tmp_path, extension, expected, escaped):
+    with new_table(tmp_path / f"out.{extension}", ("text", "n")) as table:
+        table.write(('a, "b"', 1))
+        table.write(("=1+1", None))
+    assert (tmp_path / f"out.{extension}").read_text() == expected
+    assert table.escaped == escaped

@@ -8,7 +8,7 @@ from paracade.errors import InputError
 from paracade.tables.delimited import DelimitedTable
 from paracade.tables.formats import FORMATS, format_of_line, format_of_name
 from paracade.tables.jsonl import JsonLinesTable
-from paracade.tables.source import open_source
+from paracade.tables.source import Source, open_source
 from paracade.tables.table import Table
 
 
@@ -20,5 +20,8 @@ def open_table(path: str | Path, *, format: str | None = None, encoding: str = "
             f"{format!r} is not a table format. Give --input-format one of {', '.join(FORMATS)}."
         )
     with open_source(path, encoding) as source:
-        format = format or format_of_name(path) or format_of_line(source.head[0])
-        yield JsonLinesTable(source) if format == "jsonl" else DelimitedTable(source, format)
+        yield table_of(source, format or format_of_name(path) or format_of_line(source.head[0]))
+
+
+def table_of(source: Source, format: str) -> Table:
+    return JsonLinesTable(source) if format == "jsonl" else DelimitedTable(source, format)

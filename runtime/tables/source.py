@@ -102,7 +102,7 @@ class Source:
 
 
 @contextmanager
-def open_source(path: str | Path, encoding: str) -> Iterator[Source]:
+def open_source(path: str | Path, encoding: str = "utf-8") -> Iterator[Source]:
     if str(path) == "-":
         yield Source(cast(io.BufferedIOBase, sys.stdin.buffer), "stdin", None, encoding)
         return
