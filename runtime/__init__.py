@@ -1,0 +1,27 @@
+"""Paracade tells whether short English texts say the same thing."""
+
+from paracade.comparison import Comparison
+from paracade.detector import Detector
+from paracade.errors import (
+    DeviceError,
+    InputError,
+    LongTextWarning,
+    MissingExtraError,
+    ModelError,
+    ParacadeError,
+)
+from paracade.explanation import Explanation
+
+__version__ = "0.1.0"
+__all__ = [
+    "Comparison",
+    "Detector",
+    "DeviceError",
+    "Explanation",
+    "InputError",
+    "LongTextWarning",
+    "MissingExtraError",
+    "ModelError",
+    "ParacadeError",
+    "__version__",
+]

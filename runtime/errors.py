@@ -19,3 +19,11 @@ class DeviceError(ParacadeError, RuntimeError):
 
 class MissingExtraError(ParacadeError, ImportError):
     """An optional dependency is not installed."""
+
+
+class LongTextWarning(UserWarning):
+    """Some texts of a batch were past the length limit, so they were matched only exactly."""
+
+    def __init__(self, message: str, count: int = 1) -> None:
+        super().__init__(message)
+        self.count = count

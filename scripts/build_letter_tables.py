@@ -32,7 +32,7 @@ SYMBOLS = "μθΘσςΣ"
 
 def named_letters() -> tuple[dict[str, str], dict[str, str]]:
     """Latin letters with an accent or stroke, and those in another style, each with its ASCII letter."""
-    accented, styled = dict(LIGATURES), {}
+    accented, styled = dict(LIGATURES), dict[str, str]()
     for char in map(chr, range(128, sys.maxunicode + 1)):
         name = unicodedata.name(char, "")
         if found := STYLED_NAME.fullmatch(name):

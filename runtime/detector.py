@@ -1,0 +1,130 @@
+"""`Detector`: raw strings in, scores out."""
+
+import math
+import warnings
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.comparison import Comparison, find_signals, match_of_duplicate
+from paracade.errors import InputError, LongTextWarning
+from paracade.inputs import MAX_CHARACTERS, as_text, as_texts, normalise_within_limit
+from paracade.model.folder import Model
+from paracade.model.scorer import Scorer
+from paracade.text import DEFAULT_IGNORE, Normalised, Normaliser
+from paracade.threads import thread_count
+
+# A thread analyses this many characters at a time, which bounds its memory.
+_CHUNK_CHARACTERS = 250_000
+# Below this, starting a thread costs more than it saves.
+_SMALLEST_SHARE = 8_000
+# What a pair costs beyond its characters, so that blank rows are chunked too.
+_PAIR_CHARACTERS = 16
+
+
+class Detector:
+    """Tells whether texts say the same thing. Threads can share one, and it can be pickled.
+
+    Args:
+        model: A model folder, or None for the bundled model.
+        device: "cpu", "cuda", or "auto" for CUDA when it loads.
+        threads: The most threads that `score` uses, or None for every core that this process may use.
+        ignore: What to leave out of the texts, from "links", "mentions" and "numbers".
+    """
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        device: str = "auto",
+        threads: int | None = None,
+        ignore: Iterable[str] = DEFAULT_IGNORE,
+    ) -> None:
+        self._threads = thread_count(threads)
+        self._normaliser = Normaliser(ignore)
+        self._normalise = partial(normalise_within_limit, self._normaliser)
+        self._scorer = Scorer(Model.load(model), device)
+        self._folder = None if model is None else Path(model).resolve()
+        self._options: dict[str, Any] = {
+            "device": device,
+            "threads": threads,
+            "ignore": self._normaliser.ignore,
+        }
+        #: The score from which a pair is a duplicate. It starts as the model's own.
+        self.threshold: float = self._scorer.manifest.threshold
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self._options), (self._folder,), {"threshold": self.threshold}
+
+    def score(
+        self, texts_a: Iterable[Any], texts_b: Iterable[Any], *, topics: Iterable[Any] | None = None
+    ) -> NDArray[np.float32]:
+        """The probability that each text of `texts_a` says the same as the one beside it in `texts_b`.
+
+        `topics` is for models that take a topic for each pair; the others do not read it.
+        """
+        a, b = as_texts(texts_a, "texts_a"), as_texts(texts_b, "texts_b")
+        for name, others in (("texts_b", b), ("topics", a if topics is None else as_texts(topics, "topics"))):
+            if len(others) != len(a):
+                raise InputError(f"texts_a has {len(a)} texts but {name} has {len(others)}. Make them equal.")
+        sizes = np.array([list(map(len, a)), list(map(len, b))], np.int64)
+        _warn_of_long_texts(sizes)
+        scores = np.empty(len(a), np.float32)
+
+        def score_chunk(chunk: slice) -> None:
+            scores[chunk] = self._score_normalised(list(map(self._normalise, a[chunk] + b[chunk])))
+
+        chunks = list(_chunks(sizes.sum(axis=0) + _PAIR_CHARACTERS, self._threads))
+        if len(chunks) < 2 or self._threads == 1:
+            for chunk in chunks:
+                score_chunk(chunk)
+        else:
+            # The pool lives for one call, so an idle detector has no threads and is safe to fork.
+            with ThreadPoolExecutor(self._threads, "paracade") as pool:
+                list(pool.map(score_chunk, chunks))
+        return scores
+
+    def compare(self, a: str | None, b: str | None, *, topic: str | None = None) -> Comparison:
+        """Score one pair, and say what kind of match it is and what disguises it has."""
+        raw = as_text(a, "The first text"), as_text(b, "The second text")
+        if (longest := max(map(len, raw))) > MAX_CHARACTERS:
+            raise InputError(
+                f"A text has {longest:,} characters, and the limit is {MAX_CHARACTERS:,}. Compare it in parts."
+            )
+        pair = list(map(self._normalise, raw))
+        score = float(self._score_normalised(pair)[0])
+        texts = pair[0].text, pair[1].text
+        is_duplicate = score > 0 and bool(np.float32(score) >= np.float32(self.threshold))
+        match = match_of_duplicate(*texts) if is_duplicate else None
+        return Comparison(score, is_duplicate, match, find_signals(raw, texts, self._normaliser), texts)
+
+    def _score_normalised(self, texts: list[Normalised]) -> NDArray[np.float32]:
+        """Score the first half against the second."""
+        analysed, positions = self._scorer.featurizer.analyse(texts)
+        return self._scorer.score(analysed, positions[: len(texts) // 2], positions[len(texts) // 2 :])
+
+
+def _chunks(sizes: NDArray[np.int64], threads: int) -> Iterator[slice]:
+    """Runs of pairs of about equal size, in a number that keeps the threads equally busy."""
+    ends = np.cumsum(sizes)
+    total = int(sizes.sum())
+    threads = max(min(threads, total // _SMALLEST_SHARE), 1)
+    count = threads * math.ceil(total / (threads * _CHUNK_CHARACTERS))
+    cuts = np.searchsorted(ends, np.linspace(0, total, count + 1), side="right").tolist()
+    return (slice(start, end) for start, end in pairwise(cuts) if end > start)
+
+
+def _warn_of_long_texts(sizes: NDArray[np.int64]) -> None:
+    rows = np.flatnonzero((sizes > MAX_CHARACTERS).any(axis=0))
+    if len(rows):
+        message = (
+            f"{len(rows)} of the pairs, the first at position {rows[0]}, have a text of over "
+            f"{MAX_CHARACTERS:,} characters. Such a text matches only its exact copies."
+        )
+        warnings.warn(LongTextWarning(message, len(rows)), stacklevel=3)

@@ -1,0 +1,1 @@
+"""Model folders, and the scorer that runs them."""

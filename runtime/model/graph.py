@@ -1,0 +1,119 @@
+"""A model's ONNX graph, running on a device."""
+
+import contextlib
+import ctypes
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.errors import DeviceError, InputError, ModelError
+from paracade.model.folder import GRAPH, Model
+from paracade.model.manifest import RESTORE
+from paracade.model.onnx_runtime import onnxruntime
+
+DEVICES = ("auto", "cpu", "cuda")
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+# TF32 moves scores by more than 1e-4. cuDNN's default search would time every kernel for each new shape.
+_CUDA_OPTIONS = {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}
+
+
+class Graph:
+    def __init__(self, model: Model, device: str = "cpu") -> None:
+        if device not in DEVICES:
+            raise InputError(f"There is no device {device!r}. Choose from {', '.join(map(repr, DEVICES))}.")
+        self._model, self._wanted = model, device
+        self._open()
+
+    def run(self, inputs: dict[str, NDArray[np.float32]]) -> NDArray[np.float32]:
+        if self._process != os.getpid():
+            # A session does not survive a fork, and closing the parent's can hang, so it is kept unused.
+            _inherited.append(self._session)
+            self._open()
+        scores: NDArray[np.float32] = self._session.run(self._outputs, inputs)[0]
+        return scores
+
+    def _open(self) -> None:
+        #: Why CUDA is not in use, if it was tried.
+        self.cuda_fault: str | None = None
+        session = None
+        if self._wanted != "cpu":
+            try:
+                session = self._open_on_cuda()
+            except DeviceError as error:
+                if self._wanted == "cuda":
+                    raise DeviceError(f"Cannot use CUDA: {error} Or choose the device 'cpu'.") from None
+                self.cuda_fault = str(error)
+        self._session = session or self._open_on_cpu()
+        self._outputs = [self._session.get_outputs()[0].name]
+        self.providers: list[str] = self._session.get_providers()
+        self.device = "cuda" if _CUDA in self.providers else "cpu"
+        self.input_widths = {entry.name: entry.shape[-1] for entry in self._session.get_inputs()}
+        self._process = os.getpid()
+
+    def _open_on_cpu(self) -> Any:
+        try:
+            return self._start([_CPU])
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise ModelError(
+                f"{self._model.where} is damaged: {GRAPH} does not load ({error}). {RESTORE}"
+            ) from None
+
+    def _open_on_cuda(self) -> Any:
+        if _CUDA not in onnxruntime.get_available_providers():
+            raise DeviceError(
+                "the installed onnxruntime is the CPU build. In a new environment, "
+                "run PARACADE_GPU=1 pip install . in a clone of Paracade."
+            )
+        if fault := _driver_fault():
+            raise DeviceError(
+                f"the NVIDIA driver does not load ({fault}). Install it on a machine with a GPU."
+            )
+        try:
+            # This finds the CUDA libraries that pip installed, and prints about those that it does not.
+            with contextlib.redirect_stdout(io.StringIO()):
+                onnxruntime.preload_dlls()
+            session = self._start([(_CUDA, _CUDA_OPTIONS), _CPU])
+        except Exception as error:
+            raise DeviceError(f"onnxruntime could not start it ({error}).") from None
+        # With a library missing, onnxruntime falls back to the CPU and only logs it.
+        if _CUDA not in session.get_providers():
+            raise DeviceError(
+                f"onnxruntime's CUDA provider does not load ({_provider_fault()}). "
+                "Install the CUDA and cuDNN versions that it was built for."
+            )
+        return session
+
+    def _start(self, providers: list[Any]) -> Any:
+        options = onnxruntime.SessionOptions()
+        # Our threads each run whole batches, which keeps every core busy in every stage, and none spinning.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        return onnxruntime.InferenceSession(
+            self._model.files[GRAPH], options, providers, enable_fallback=False
+        )
+
+
+_inherited: list[Any] = []
+
+
+def _driver_fault() -> str | None:
+    return _load_fault("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+
+
+def _provider_fault() -> str:
+    """The loader names the first library that the provider needs and cannot find."""
+    libraries = (Path(onnxruntime.__file__).parent / "capi").glob("*onnxruntime_providers_cuda.*")
+    return next(filter(None, (_load_fault(str(path)) for path in libraries)), "see onnxruntime's log")
+
+
+def _load_fault(library: str) -> str | None:
+    try:
+        ctypes.CDLL(library)
+    except OSError as error:
+        return str(error)
+    return None

@@ -1,0 +1,100 @@
+"""`manifest.json`: what a model folder holds, and what it needs of the code that runs it."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Self, get_origin
+
+from paracade.embedders import EMBEDDERS
+from paracade.errors import ModelError
+from paracade.features import GROUPS, Featurizer
+from paracade.text import Normaliser
+
+FORMAT_VERSION = 1
+UPGRADE = "Upgrade Paracade to use it."
+RESTORE = "Copy the folder again, or train it again."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    format_version: int = FORMAT_VERSION
+    name: str
+    normaliser_version: int
+    #: Its name and version.
+    embedder: dict[str, Any]
+    #: In the graph's order, each with its name, version and features.
+    feature_groups: list[dict[str, Any]]
+    symmetric: bool
+    #: A longer text is scored in windows.
+    max_tokens: int
+    threshold: float
+    #: For dedup and the index, where true matches are far rarer than among labelled pairs.
+    search_threshold: float
+    #: The SHA-256 of every other file.
+    checksums: dict[str, str] = field(default_factory=dict)
+    #: For people and for training. Scoring reads neither.
+    training: dict[str, Any] = field(default_factory=dict)
+    metrics: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def describing(cls, featurizer: Featurizer, **rest: Any) -> Self:
+        groups = [
+            {"name": group.name, "version": group.version, "features": list(group.features)}
+            for group in featurizer.groups
+        ]
+        embedder = {"name": featurizer.embedder.name, "version": featurizer.embedder.version}
+        return cls(normaliser_version=Normaliser.version, embedder=embedder, feature_groups=groups, **rest)
+
+    @classmethod
+    def parse(cls, content: bytes, where: str) -> Self:
+        try:
+            entries = json.loads(content)
+            if entries["format_version"] > FORMAT_VERSION:
+                raise ModelError(
+                    f"{where} has format version {entries['format_version']}, which is newer than the "
+                    f"version {FORMAT_VERSION} that this release reads. {UPGRADE}"
+                )
+            manifest = cls(**{entry.name: entries[entry.name] for entry in fields(cls)})
+            manifest._check_values()
+            manifest._check_parts(where)
+        except ModelError:
+            raise
+        except (ValueError, TypeError, KeyError) as error:
+            fault = f"has no entry {error}" if isinstance(error, KeyError) else f"cannot be read ({error})"
+            raise ModelError(f"{where} is damaged: its manifest.json {fault}. {RESTORE}") from None
+        return manifest
+
+    def to_json(self) -> bytes:
+        return (json.dumps(asdict(self), indent=2) + "\n").encode()
+
+    def _check_values(self) -> None:
+        for entry in fields(self):
+            value, kind = getattr(self, entry.name), get_origin(entry.type) or entry.type
+            if type(value) is not kind and not (kind is float and type(value) is int):
+                raise TypeError(f"{entry.name} is {value!r}")
+        if not (0 < self.threshold <= 1 and 0 < self.search_threshold <= 1):
+            raise ValueError("a threshold must be above 0 and at most 1")
+        if self.format_version < 1 or self.max_tokens < 1:
+            raise ValueError("format_version and max_tokens must be at least 1")
+
+    def _check_parts(self, where: str) -> None:
+        """Refuse a model whose inputs this release would compute differently."""
+        parts = [
+            ("normaliser", self.normaliser_version, Normaliser),
+            (
+                f"embedder {self.embedder['name']!r}",
+                self.embedder["version"],
+                EMBEDDERS.get(self.embedder["name"]),
+            ),
+            *(
+                (f"feature group {g['name']!r}", g["version"], GROUPS.get(g["name"]))
+                for g in self.feature_groups
+            ),
+        ]
+        for label, version, ours in parts:
+            if ours is None or ours.version != version:
+                raise ModelError(
+                    f"{where} needs version {version} of the {label}, which this release lacks. {UPGRADE}"
+                )
+        for group in self.feature_groups:
+            if tuple(group["features"]) != GROUPS[group["name"]].features:
+                raise ValueError(f"the features of group {group['name']!r} are not those of its version")

@@ -1,0 +1,34 @@
+"""Builds the Cython kernels, and chooses the onnxruntime to depend on. The rest is in pyproject.toml."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# onnxruntime and onnxruntime-gpu overwrite each other's files, so an extra cannot add the second.
+ONNXRUNTIME = "onnxruntime-gpu[cuda,cudnn]" if os.environ.get("PARACADE_GPU") == "1" else "onnxruntime"
+CHECKED = os.environ.get("PARACADE_BOUNDS_CHECKS") == "1"
+
+kernels = Extension(
+    "paracade.featurizer_ext.kernels",
+    ["featurizer_ext/kernels.pyx"],
+    depends=sorted(path.as_posix() for path in Path("featurizer_ext").glob("*.pxi")),
+    extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-g0"],
+)
+
+setup(
+    install_requires=["click>=8.2", "numpy>=1.26", f"{ONNXRUNTIME}>=1.21", "rapidfuzz>=3.9", "tqdm>=4.66"],
+    ext_modules=cythonize(
+        [kernels],
+        force=True,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
+)
