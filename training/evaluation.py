@@ -1,0 +1,53 @@
+"""Measures of scores against labels, and the choice of a threshold. None of it needs TensorFlow."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.detector import Detector
+from paracade.training.pairs import Pairs
+
+
+def evaluate(detector: Detector, pairs: Pairs, *, threshold: float | None = None) -> dict[str, float]:
+    scores = detector.score(pairs.texts_a, pairs.texts_b, topics=pairs.topics)
+    return measure(scores, pairs.labels, detector.threshold if threshold is None else threshold)
+
+
+def measure(scores: NDArray[np.float32], labels: NDArray[np.float32], threshold: float) -> dict[str, float]:
+    """A ratio with nothing to divide by is 0."""
+    actual, called = labels > 0.5, scores >= np.float32(threshold)
+    hits, positives, calls = (int(flags.sum()) for flags in (actual & called, actual, called))
+    return {
+        "pairs": len(labels),
+        "positives": positives,
+        "threshold": threshold,
+        "accuracy": float(np.mean(actual == called)),
+        "precision": hits / max(calls, 1),
+        "recall": hits / max(positives, 1),
+        "f1": 2 * hits / max(positives + calls, 1),
+        "average_precision": average_precision(scores, labels),
+    }
+
+
+def average_precision(scores: NDArray[np.float32], labels: NDArray[np.float32]) -> float:
+    _, hits, false_alarms = _curve(scores, labels)
+    return float(np.diff(hits, prepend=0) @ (hits / (hits + false_alarms)) / max(hits[-1], 1))
+
+
+def best_threshold(
+    scores: NDArray[np.float32], labels: NDArray[np.float32], *, false_alarm_cost: float = 1
+) -> float:
+    """The threshold with the fewest errors, where a miss counts 1. It lies midway between two scores."""
+    levels, hits, false_alarms = _curve(scores, labels)
+    edges = np.concatenate([[max(1, levels[0])], levels, [min(0, levels[-1])]])
+    best = int(np.argmax(np.append(0, hits - false_alarm_cost * false_alarms)))
+    return float((edges[best] + edges[best + 1]) / 2)
+
+
+def _curve(
+    scores: NDArray[np.float32], labels: NDArray[np.float32]
+) -> tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.int64]]:
+    """Each distinct score from the highest down, with the positives and the negatives that reach it."""
+    order = np.argsort(-scores, kind="stable")
+    last = np.flatnonzero(np.append(np.diff(scores[order]) != 0, True))
+    hits = np.cumsum(labels[order] > 0.5, dtype=np.int64)[last]
+    return scores[order][last], hits, last + 1 - hits

@@ -1,0 +1,83 @@
+"""From a Keras network to one ONNX graph that is checked against it."""
+
+import io
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.errors import ParacadeError
+from paracade.extras import needs_extra
+from paracade.model.onnx_runtime import onnxruntime
+from paracade.training.frameworks import tf
+
+with needs_extra("train"):
+    import tf2onnx
+
+TOLERANCE = 1e-4
+_OPSET = 17
+
+
+class ExportError(ParacadeError, RuntimeError):
+    """The exported graph is not the network that was trained."""
+
+
+def export_graph(network: Any, samples: Iterable[dict[str, NDArray[np.float32]]]) -> bytes:
+    """The discriminator's probability, for any batch and length. `samples` are batches to check it on."""
+    names = list(network.input)
+    signature = [tf.TensorSpec(network.input[name].shape, tf.float32, name) for name in names]
+
+    def probability(*inputs: Any) -> dict[str, Any]:
+        logits = network(dict(zip(names, inputs, strict=True)), training=False)[0]
+        return {"score": tf.sigmoid(tf.reshape(logits, [-1]))}
+
+    with tf.device("/CPU:0"):
+        function = tf.function(probability, input_signature=signature, autograph=False)
+        graph, _ = tf2onnx.convert.from_function(function, signature, opset=_OPSET)
+        operators = {node.op_type for node in graph.graph.node}
+        if "Loop" in operators or "LSTM" not in operators:
+            raise ExportError(
+                "tf2onnx did not convert the LSTM layers. Install the versions of the train extra."
+            )
+        _drop_initial_states(graph.graph)
+        content: bytes = graph.SerializeToString()
+        check_graph(content, lambda sample: function(*map(sample.get, names))["score"].numpy(), samples)
+    return content
+
+
+def _drop_initial_states(graph: Any) -> None:
+    """An ONNX LSTM starts from zeros by default, so the nodes that build them only cost time."""
+    for node in graph.node:
+        if node.op_type == "LSTM":
+            del node.input[4:]
+    needed = {output.name for output in graph.output}
+    for node in reversed(list(graph.node)):
+        if needed.isdisjoint(node.output):
+            graph.node.remove(node)
+        else:
+            needed.update(node.input)
+    for constant in [constant for constant in graph.initializer if constant.name not in needed]:
+        graph.initializer.remove(constant)
+
+
+def check_graph(content: bytes, expected: Any, samples: Iterable[dict[str, NDArray[np.float32]]]) -> None:
+    session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
+    gap = np.max([np.abs(session.run(None, sample)[0] - expected(sample)).max() for sample in samples])
+    if not gap <= TOLERANCE:
+        raise ExportError(
+            f"The ONNX graph's scores differ from Keras's by {gap:.2g}; the limit is {TOLERANCE}."
+        )
+
+
+def export_weights(network: Any) -> bytes:
+    """The float weights by name, as an .npz file, from which training can go on."""
+    file = io.BytesIO()
+    np.savez(file, **{weight.path: weight.numpy() for weight in network.weights})
+    return file.getvalue()
+
+
+def import_weights(network: Any, content: bytes) -> None:
+    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+        for weight in network.weights:
+            weight.assign(arrays[weight.path])

@@ -1,0 +1,51 @@
+"""Labelled pairs in memory, and ways to split them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Pairs:
+    texts_a: list[str]
+    texts_b: list[str]
+    #: The probability that each pair is a duplicate: 1 or 0, or in between where a teacher gave it.
+    labels: NDArray[np.float32]
+    topics: list[str] | None = None
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[tuple[str, str, float]], topics: list[str] | None = None) -> Self:
+        rows = list(rows)
+        labels = np.array([row[2] for row in rows], np.float32)
+        return cls([row[0] for row in rows], [row[1] for row in rows], labels, topics)
+
+    @classmethod
+    def join(cls, parts: Sequence["Pairs"]) -> Self:
+        has_topics = all(part.topics is not None for part in parts)
+        topics = [topic for part in parts for topic in part.topics or ()] if has_topics else None
+        return cls.from_rows((row for part in parts for row in part.rows()), topics)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def rows(self) -> Iterable[tuple[str, str, float]]:
+        return zip(self.texts_a, self.texts_b, self.labels.tolist(), strict=True)
+
+    def take(self, positions: NDArray[np.intp]) -> "Pairs":
+        return Pairs(
+            [self.texts_a[i] for i in positions],
+            [self.texts_b[i] for i in positions],
+            self.labels[positions],
+            None if self.topics is None else [self.topics[i] for i in positions],
+        )
+
+    def hold_out(self, share: float, seed: int) -> tuple["Pairs", "Pairs"]:
+        """The rest, and about `share` of the pairs. A topic, or a repeated pair, stays on one side."""
+        keys = self.topics or ["\n".join(sorted((a, b))) for a, b, _ in self.rows()]
+        numbers: dict[str, int] = {}
+        groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+        held = np.random.default_rng(seed).permutation(len(numbers))[groups] < max(share * len(numbers), 1)
+        return self.take(np.flatnonzero(~held)), self.take(np.flatnonzero(held))

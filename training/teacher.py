@@ -1,0 +1,64 @@
+"""all-MiniLM-L6-v2 on onnxruntime: the teacher of the token table, and the benchmarks' baseline."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.extras import needs_extra
+from paracade.model.onnx_runtime import onnxruntime
+
+with needs_extra("train"):
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+_USABLE_PIECE = re.compile(r"(##)?[a-z0-9]+|##\.|[!-~£€¥₹°±×÷]")
+
+
+class MiniLM:
+    def __init__(self, *, quantised: bool = False, threads: int = 0, batch_size: int = 32) -> None:
+        tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
+        tokenizer.padding = None
+        self.tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        graph = hf_hub_download(REPOSITORY, "onnx/model_quantized.onnx" if quantised else "onnx/model.onnx")
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._batch_size = batch_size
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """A unit vector for each text."""
+        return self.encode_ids([encoding.ids for encoding in self.tokenizer.encode_batch(list(texts))])
+
+    def encode_ids(self, sequences: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+        vectors = np.empty((len(sequences), DIMENSIONS), np.float32)
+        order = np.argsort([len(ids) for ids in sequences], kind="stable")
+        for start in range(0, len(order), self._batch_size):
+            batch = order[start : start + self._batch_size]
+            vectors[batch] = self._sum_of_states([sequences[i] for i in batch])
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+    def _sum_of_states(self, sequences: list[Sequence[int]]) -> NDArray[np.float32]:
+        ids = np.zeros((len(sequences), len(sequences[-1])), np.int64)
+        for row, sequence in zip(ids, sequences, strict=True):
+            row[: len(sequence)] = sequence
+        mask = (ids > 0).astype(np.int64)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        states = self._session.run(None, inputs)[0]
+        total: NDArray[np.float32] = (mask[:, None].astype(np.float32) @ states)[:, 0]
+        return total
+
+    def pieces(self) -> dict[str, int]:
+        """The WordPieces that Paracade can use, with the teacher's ids. The first is for unknown tokens."""
+        vocabulary = sorted(self.tokenizer.get_vocab().items(), key=lambda entry: entry[1])
+        usable = {piece: id for piece, id in vocabulary if _USABLE_PIECE.fullmatch(piece)}
+        return {"[UNK]": self.tokenizer.token_to_id("[UNK]"), **usable}
+
+    def encode_pieces(self, ids: Iterable[int]) -> NDArray[np.float32]:
+        """The vector of each piece as a text by itself."""
+        start, end = self.tokenizer.token_to_id("[CLS]"), self.tokenizer.token_to_id("[SEP]")
+        return self.encode_ids([(start, id, end) for id in ids])
