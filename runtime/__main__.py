@@ -1,0 +1,3 @@
+from paracade.cli import main
+
+main(prog_name="paracade")

@@ -1,0 +1,58 @@
+"""Options that several commands share."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from paracade.detector import Detector
+from paracade.model.graph import DEVICES
+from paracade.text import DEFAULT_IGNORE
+
+
+class Number(click.FloatRange):
+    """click's own range lets NaN through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return number if math.isfinite(number) else self.fail(f"{value} is not a finite number.", param, ctx)
+
+
+model = click.option("--model", metavar="FOLDER", help="A model folder, in place of the bundled model.")
+device = click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
+encoding = click.option(
+    "--encoding", metavar="NAME", default="utf-8", show_default=True, help="The input's encoding."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def with_detector(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that make a detector, and pass it to the command as `detector`."""
+
+    @model
+    @device
+    @click.option("--threads", type=click.IntRange(1), help="The most threads to use.  [default: every core]")
+    @click.option(
+        "--ignore",
+        metavar="KINDS",
+        default=",".join(DEFAULT_IGNORE),
+        show_default=True,
+        help="What to leave out of the texts: any of links,mentions,numbers; or none.",
+    )
+    @click.option(
+        "--threshold",
+        type=Number(0, 1, min_open=True),
+        help="The score from which a pair is a duplicate.  [default: the model's]",
+    )
+    @functools.wraps(command)
+    def run(
+        model: str | None, device: str, threads: int | None, ignore: str, threshold: float | None, **rest: Any
+    ) -> None:
+        kinds = [kind for kind in ignore.replace(",", " ").split() if kind != "none"]
+        detector = Detector(model, device=device, threads=threads, ignore=kinds)
+        detector.threshold = threshold or detector.threshold
+        command(detector=detector, **rest)
+
+    return run

@@ -1,0 +1,46 @@
+"""What the commands show a person."""
+
+import json
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from paracade.errors import LongTextWarning
+from paracade.inputs import MAX_CHARACTERS
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def show(fields: Mapping[str, Any], as_json: bool) -> None:
+    """Print a result, as JSON or as one line for each field."""
+    if as_json:
+        click.echo(json.dumps(fields))
+        return
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        click.echo(f"{name:{width}}  {_plain(value)}")
+
+
+@contextmanager
+def reporting_long_texts() -> Iterator[None]:
+    """Turn the library's warnings for each batch into one line at the end."""
+    with warnings.catch_warnings(record=True, action="always", category=LongTextWarning) as caught:
+        yield
+    if count := sum(entry.message.count for entry in caught if isinstance(entry.message, LongTextWarning)):
+        say(
+            f"Warning: {count:,} of the rows had a text of over {MAX_CHARACTERS:,} characters. "
+            "Such a text matches only its exact copies."
+        )
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(value) or "none"
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    return value if isinstance(value, str) else str(value).lower()

@@ -1,0 +1,45 @@
+"""The options that describe a file of labelled pairs."""
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import click
+
+from paracade.cli import options
+from paracade.cli.output import reporting_long_texts
+from paracade.tables import FORMATS
+
+if TYPE_CHECKING:
+    from paracade.training.pairs import Pairs
+
+Reader: TypeAlias = Callable[[str], "Pairs"]
+
+
+def with_reader(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that describe labelled files, and pass the command a function `read`."""
+
+    @click.option(
+        "--format",
+        "--input-format",
+        type=click.Choice(("quora", "msrp", "pit", *FORMATS)),
+        help="A published corpus's layout, or a table format.  [default: a table, by its extension]",
+    )
+    @click.option(
+        "--columns", nargs=2, metavar="A B", help="The two columns of text.  [default: text_a text_b]"
+    )
+    @click.option(
+        "--label", metavar="COLUMN", help="The column of 1 and 0, or true and false.  [default: label]"
+    )
+    @options.encoding
+    @functools.wraps(command)
+    def run(
+        format: str | None, columns: tuple[str, str] | None, label: str | None, encoding: str, **rest: Any
+    ) -> None:
+        from paracade.training.corpora import read_pairs
+
+        read = functools.partial(read_pairs, format=format, columns=columns, label=label, encoding=encoding)
+        with reporting_long_texts():
+            command(read=read, **rest)
+
+    return run
