@@ -1,0 +1,72 @@
+"""How often each system is right."""
+
+import csv
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.systems import System
+from paracade.training.corpora import detokenise, read_pairs
+from paracade.training.evaluation import average_precision, best_threshold, measure
+from paracade.training.pairs import Pairs
+
+BEHAVIOURS = Path(__file__).parent.parent / "tests" / "data" / "behaviours.tsv"
+
+
+def measure_quality(systems: dict[str, System], data: Path, our_threshold: float) -> dict[str, Any]:
+    """Each system's threshold is the best on Quora dev. Paracade is also measured at its default."""
+    dev, corpora = read_pairs(data / "quora" / "dev.tsv", format="quora"), _test_sets(data)
+    results: dict[str, Any] = {}
+    for name, system in systems.items():
+        threshold = best_threshold(system.score(dev.texts_a, dev.texts_b), dev.labels)
+        scores = {corpus: system.score(pairs.texts_a, pairs.texts_b) for corpus, pairs in corpora.items()}
+        results[name] = {
+            "quora_test": measure(scores["quora"], corpora["quora"].labels, threshold),
+            "average_precision": {
+                c: average_precision(scores[c], pairs.labels) for c, pairs in corpora.items()
+            },
+            "behaviours_right": _behaviours(system, our_threshold if name == "paracade" else threshold),
+        }
+        if name == "paracade":
+            results[name]["at_default_threshold"] = {
+                corpus: measure(scores[corpus], pairs.labels, our_threshold)
+                for corpus, pairs in corpora.items()
+            }
+    return results
+
+
+def _test_sets(data: Path) -> dict[str, Pairs]:
+    paws = read_pairs(data / "paws" / "wiki_test.tsv")
+    stsb = _rows(data / "unseen_domains" / "stsb_dev.csv", ",", csv.QUOTE_MINIMAL)
+    sick = _rows(data / "unseen_domains" / "sick_train.txt", "\t", csv.QUOTE_NONE)[1:]
+    return {
+        "quora": read_pairs(data / "quora" / "test.tsv", format="quora"),
+        "pit": read_pairs(data / "pit2015" / "test.data", format="pit"),
+        "multipit": read_pairs(data / "multipit" / "expert_test.csv"),
+        "paws": Pairs.from_rows((detokenise(a), detokenise(b), label) for a, b, label in paws.rows()),
+        "msrp": read_pairs(data / "msrp" / "msr_paraphrase_test.txt", format="msrp"),
+        "stsb": Pairs.from_rows((a, b, float(grade) >= 4) for a, b, grade in stsb),
+        "sick": Pairs.from_rows(
+            (a, b, judgement == "ENTAILMENT")
+            for _, a, b, relatedness, judgement in sick
+            if judgement == "CONTRADICTION" or (judgement == "ENTAILMENT" and float(relatedness) >= 4.5)
+        ),
+    }
+
+
+def _behaviours(system: System, threshold: float) -> dict[str, int]:
+    kinds, texts_a, texts_b, labels = map(
+        list, zip(*_rows(BEHAVIOURS, "\t", csv.QUOTE_NONE)[1:], strict=True)
+    )
+    right = (system.score(texts_a, texts_b) >= threshold) == (np.array(labels) == "1")
+    counts: dict[str, int] = defaultdict(int, {"all": int(right.sum()), "of": len(right)})
+    for kind, is_right in zip(kinds, right.tolist(), strict=True):
+        counts[kind] += is_right
+    return counts
+
+
+def _rows(path: Path, delimiter: str, quoting: Any) -> list[list[str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file, delimiter=delimiter, quoting=quoting))

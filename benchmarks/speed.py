@@ -1,0 +1,110 @@
+"""How fast each system is. They take turns in each round, so that a busy moment slows all of them."""
+
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import LCSseq
+
+from benchmarks.systems import System
+from paracade import Detector
+from paracade.featurizer_ext import kernels
+from paracade.training.pairs import Pairs
+
+_LATENCY_PAIRS = 2000
+_LATENCY_TURN = 100
+# VmHWM starts anew at exec, where ru_maxrss would carry over the benchmark's own peak.
+_FIRST_SCORE = """
+import json, re, sys, paracade
+paracade.Detector(json.loads(sys.argv[1]), device="cpu").compare("How do I reset it?", "How can it be reset?")
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], flush=True)
+"""
+
+
+def throughput(systems: dict[str, System], pairs: Pairs, warm_up: Pairs, rounds: int) -> dict[str, Any]:
+    rates = defaultdict(list)
+    for system in systems.values():
+        system.score(warm_up.texts_a[:500], warm_up.texts_b[:500])
+    for _ in range(rounds):
+        for name, system in systems.items():
+            rates[name].append(round(len(pairs) / _seconds(system.score, pairs.texts_a, pairs.texts_b)))
+    return {name: {"pairs_per_second": median(found), "rounds": found} for name, found in rates.items()}
+
+
+def latency(systems: dict[str, System], pairs: Pairs) -> dict[str, Any]:
+    times: dict[str, list[float]] = defaultdict(list)
+    rows = list(pairs.rows())[:_LATENCY_PAIRS]
+    for start in range(0, len(rows), _LATENCY_TURN):
+        for name, system in systems.items():
+            times[name] += [
+                1000 * _seconds(system.compare, a, b) for a, b, _ in rows[start : start + _LATENCY_TURN]
+            ]
+    return {
+        name: {"median_ms": median(ms), "p99_ms": float(np.percentile(ms, 99))} for name, ms in times.items()
+    }
+
+
+def start_up(model: str | None, rounds: int) -> dict[str, float]:
+    """From starting a new Python to its first score. The memory is the process's peak, as Linux counts it."""
+    seconds, megabytes = [], []
+    for _ in range(rounds):
+        start = perf_counter()
+        with subprocess.Popen(
+            [sys.executable, "-c", _FIRST_SCORE, json.dumps(model)], stdout=subprocess.PIPE
+        ) as run:
+            assert run.stdout is not None
+            megabytes.append(int(run.stdout.readline()) * 1024 / 1e6)
+            seconds.append(perf_counter() - start)
+    return {"seconds": median(seconds), "megabytes": max(megabytes)}
+
+
+def stage_shares(model: str | None, pairs: Pairs) -> dict[str, float]:
+    """Each stage's share of a real call on one thread, by a timer around each."""
+    detector, spent = Detector(model, device="cpu", threads=1), defaultdict[str, float](float)
+    featurizer = detector._scorer.featurizer
+
+    def timed(stage: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        start = perf_counter()
+        result = function(*arguments)
+        spent[stage] += perf_counter() - start
+        return result
+
+    stages = {
+        "normalise": (detector, "_normalise"),
+        "analyse": (featurizer, "analyse"),
+        "pair_features": (featurizer, "features"),
+        "token_alignment": (featurizer.embedder, "graph_inputs"),
+        "graph": (detector._scorer.graph, "run"),
+    }
+    for stage, (owner, method) in stages.items():
+        setattr(owner, method, partial(timed, stage, getattr(owner, method)))
+    total = _seconds(detector.score, pairs.texts_a, pairs.texts_b)
+    return {
+        stage: seconds / total for stage, seconds in (spent | {"other": total - sum(spent.values())}).items()
+    }
+
+
+def subsequence_beside_rapidfuzz(pairs: Pairs, rounds: int) -> dict[str, float]:
+    """Microseconds a pair for the one measure that both have. Ours reads texts that are already analysed."""
+    texts, left = kernels.Texts(pairs.texts_a + pairs.texts_b), np.arange(len(pairs))
+    runs: dict[str, Callable[[], object]] = {
+        "paracade": partial(kernels.subsequence_lengths, texts, left, left + len(pairs)),
+        "rapidfuzz": partial(process.cpdist, pairs.texts_a, pairs.texts_b, scorer=LCSseq.similarity),
+    }
+    return {
+        name: 1e6 * median(_seconds(run) for _ in range(rounds)) / len(pairs) for name, run in runs.items()
+    }
+
+
+def _seconds(function: Callable[..., object], *arguments: object) -> float:
+    start = perf_counter()
+    function(*arguments)
+    return perf_counter() - start
