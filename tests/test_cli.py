@@ -1,0 +1,183 @@
+import csv
+import io
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from samples import ROOT, labelled_rows, write_csv
+
+from paracade import __version__
+from paracade.cli import main, scoring
+
+EXAMPLE = ROOT / "examples" / "pairs.csv"
+COLUMNS = ("--columns", "text_a", "text_b")
+COMMAND = [sys.executable, "-m", "paracade"]
+
+
+def rows_of(text, delimiter=","):
+    return list(csv.DictReader(io.StringIO(text), delimiter=delimiter))
+
+
+def test_compare_prints_the_verdict(run):
+    result = run("compare", "Free money", "frее money")
+    assert (
+        result.stdout.split()
+        == "score 1.0000 is_duplicate true match exact signals look_alike_letters".split()
+    )
+    assert json.loads(run("compare", "a 1", "a 2", "--ignore", "numbers", "--json").stdout) == {
+        "score": 1.0,
+        "is_duplicate": True,
+        "match": "exact",
+        "signals": ["different_numbers"],
+    }
+
+
+def test_score_gets_the_example_file_right(run):
+    result = run("score", EXAMPLE, *COLUMNS)
+    rows = rows_of(result.stdout)
+    assert list(rows[0]) == ["text_a", "text_b", "label", "score", "is_duplicate"]
+    assert [row["is_duplicate"] for row in rows] == ["true"] * 5 + ["false"] * 5
+    assert "Pairs scored: 10." in result.stderr
+
+
+@pytest.mark.parametrize("extension", ["csv", "tsv", "jsonl"])
+def test_score_keeps_every_row_in_order_across_blocks(run, detector, tmp_path, monkeypatch, extension):
+    monkeypatch.setattr(scoring, "_BLOCK_ROWS", 7)
+    pairs = [(a, b) for a, b, _ in labelled_rows(30)] + [("", "")]
+    source, output = (
+        write_csv(tmp_path / "in.csv", ["text_a", "text_b"], pairs),
+        tmp_path / f"out.{extension}",
+    )
+    assert run("score", source, *COLUMNS, "-o", output).exit_code == 0
+    text = output.read_text()
+    rows = (
+        [*map(json.loads, text.splitlines())]
+        if extension == "jsonl"
+        else rows_of(text, ",\t"[extension == "tsv"])
+    )
+    assert [(row["text_a"], row["text_b"]) for row in rows] == pairs
+    assert [float(row["score"]) for row in rows] == pytest.approx(
+        detector.score(*zip(*pairs, strict=True)), abs=2e-4
+    )
+
+
+def test_score_reads_stdin_and_keeps_a_column_that_has_our_name(run):
+    result = run(
+        "score", "-", "--columns", "a", "b", stdin='{"a": "Hi", "b": "hi", "score": 7}\n{"a": null}\n'
+    )
+    assert [json.loads(line) for line in result.stdout.splitlines()] == [
+        {"a": "Hi", "b": "hi", "score": 7, "paracade_score": 1.0, "is_duplicate": True},
+        {"a": None, "paracade_score": 0.0, "is_duplicate": False},
+    ]
+
+
+def test_score_reports_long_texts_and_escaped_cells(run):
+    result = run("score", "-", "--columns", "a", "b", stdin=f"a,b\n=1+1,x\n{'y' * 20_001},y\n")
+    assert [row["a"][:5] for row in rows_of(result.stdout)] == ["'=1+1", "yyyyy"]
+    assert "1 of the rows had a text of over 20,000 characters" in result.stderr
+    assert "given an apostrophe: 1" in result.stderr
+
+
+def test_threshold_changes_the_verdicts(run):
+    rows = rows_of(run("score", EXAMPLE, *COLUMNS, "--threshold", "1").stdout)
+    assert [i for i, row in enumerate(rows) if row["is_duplicate"] == "true"] == [2]
+
+
+def test_info_names_the_version_model_and_providers(run):
+    info = json.loads(run("info", "--json", "--device", "cpu").stdout)
+    assert (info["version"], info["model"], info["providers"]) == (
+        __version__,
+        "edge",
+        ["CPUExecutionProvider"],
+    )
+
+
+def test_evaluate_gives_each_measure(run):
+    table = "a,b,same\nx,x,1\ny,y,1\nz,z,0\nx,,1\ny,,0\n"
+    figures = json.loads(
+        run("evaluate", "-", "--columns", "a", "b", "--label", "same", "--json", stdin=table).stdout
+    )
+    expected = {
+        "accuracy": 3 / 5,
+        "precision": 2 / 3,
+        "recall": 2 / 3,
+        "f1": 2 / 3,
+        "average_precision": 29 / 45,
+    }
+    assert {name: figures[name] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("score", EXAMPLE, "--columns", "text_a", "body"), "has no column 'body'"),
+        (("score", "absent.csv", *COLUMNS), "absent.csv does not exist"),
+        (("score", EXAMPLE, *COLUMNS, "--threshold", "nan"), "not a finite number"),
+        (("compare", "a", "b", "--model", "absent"), "absent does not exist"),
+        (("compare", "a", "b", "--ignore", "urls"), "Cannot ignore 'urls'"),
+        (("compare", "a", "b" * 20_001), "the limit is 20,000"),
+        (("evaluate", EXAMPLE, "--label", "text_a"), "line 2: the label is 'How do I"),
+        (("train", EXAMPLE, "-o", ROOT / "examples"), "no part of a model"),
+    ],
+)
+def test_an_input_error_exits_with_status_2_and_its_cause(run, arguments, message):
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_a_bad_row_leaves_the_old_output_as_it_was(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(scoring, "_BLOCK_ROWS", 5)
+    output = tmp_path / "out.csv"
+    output.write_text("old")
+    result = run("score", "-", "--columns", "a", "b", "-o", output, stdin="a,b\n" + "x,y\n" * 50 + "x,y,z\n")
+    assert (result.exit_code, output.read_text(), list(tmp_path.iterdir())) == (2, "old", [output])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_terminated_run_leaves_no_file(tmp_path):
+    command = [*COMMAND, "score", "-", "--columns", "a", "b", "-o", tmp_path / "out.csv"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(b"a,b\n" + b"x,y\n" * 100)
+        process.stdin.flush()
+        while not any(tmp_path.iterdir()) and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(signal.SIGTERM)
+        assert b"Aborted" in process.stderr.read()
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_score_shows_a_progress_bar_on_a_terminal(tmp_path):
+    import termios
+
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    subprocess.run(
+        [*COMMAND, "score", EXAMPLE, *COLUMNS, "-o", tmp_path / "o.csv"], stderr=terminal, check=True
+    )
+    assert b"%|" in os.read(screen, 4096)
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_each_command_has_an_example_and_every_flag_is_in_the_docs(name):
+    docs = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    assert f"paracade {name} " in main.commands[name].help
+    assert f"paracade {name}" in docs
+    flags = [flag for option in main.commands[name].params for flag in option.opts if flag.startswith("--")]
+    assert [flag for flag in flags if flag not in docs] == []
+
+
+def test_the_readme_runs_as_written(run, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    commands = re.findall(r"(?:^|bin/)paracade (\w.*)", readme, re.MULTILINE)
+    assert len(commands) >= 3
+    assert [run(*shlex.split(command)).exit_code for command in commands] == [0] * len(commands)
+    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], {})

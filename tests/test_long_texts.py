@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import prose
+
+from paracade import InputError, LongTextWarning
+from paracade.model import windows
+
+ENDINGS = (
+    " Please cancel my subscription and refund the last payment to my card.",
+    " Could you tell me whether the museum is open on public holidays this year?",
+)
+SIZES = [3, 5, 8, 40, 350]
+
+
+@pytest.mark.parametrize("sentences", SIZES)
+def test_texts_that_share_only_their_opening_do_not_match(detector, sentences):
+    opening = prose(sentences)
+    assert not detector.compare(opening + ENDINGS[0], opening + ENDINGS[1]).is_duplicate
+
+
+@pytest.mark.parametrize("sentences", SIZES)
+def test_a_text_does_not_match_its_first_half(detector, sentences):
+    assert not detector.compare(
+        prose(sentences)[:9000], prose(sentences)[:9000] + prose(sentences, 1)[:9000]
+    ).is_duplicate
+
+
+@pytest.mark.parametrize("sentences", SIZES)
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [("The plan was approved.", "The plan was not approved."), ("It costs 40 euros.", "It costs 90 euros.")],
+)
+def test_a_change_of_meaning_at_the_end_still_counts(detector, sentences, a, b):
+    assert not detector.compare(f"{prose(sentences)} {a}", f"{prose(sentences)} {b}").is_duplicate
+
+
+@pytest.mark.parametrize("sentences", SIZES)
+def test_a_copy_with_typos_and_a_greeting_matches(detector, sentences):
+    text = prose(sentences)
+    copy = "Hey " + text.replace("neighbour", "neighbor").replace("morning", "mornng") + "!!"
+    assert detector.compare(text, copy).match == "near_copy"
+
+
+def test_compare_refuses_a_text_past_the_limit(detector):
+    assert detector.compare("a" * 20_000, "a" * 20_000).score == 1
+    with pytest.raises(InputError, match="20,001 characters, and the limit is 20,000"):
+        detector.compare("hello", "a" * 20_001)
+
+
+def test_a_batch_keeps_a_row_past_the_limit_and_matches_it_only_exactly(detector):
+    long = prose(500)
+    with pytest.warns(LongTextWarning, match="3 of the pairs, the first at position 1"):
+        scores = detector.score(
+            ["hi", long, long, "hi" + " " * 20_000], ["Hi", long.upper(), long + "!", "hi"]
+        )
+    assert scores.tolist() == [1, 1, 0, 1]
+
+
+@pytest.mark.parametrize("unit", ["a", "a.", "qz ", "中", "😀x", "ﷺ"])
+def test_the_longest_texts_of_any_shape_get_a_score(detector, unit):
+    text = (unit * 20_000)[: 2000 if unit == "ﷺ" else 20_000]
+    assert 0 <= detector.compare(text, text[:-7] + " other").score < 1
+
+
+words = st.lists(st.sampled_from(["a", "bb", "c,", "1"]), min_size=1, max_size=120).map(" ".join)
+
+
+@given(words, words)
+def test_windows_hold_all_that_differs_in_either_order(a, b):
+    split = windows.split(a, b)
+    assert split == windows.split(b, a)
+    for text, side in ((min(a, b), 0), (max(a, b), 1)):
+        units = [window[side].replace(",", " ,").split() for window in split.windows]
+        assert sum(map(len, units)) + split.shared == len(text.replace(",", " ,").split())
+        assert all(len(window) <= 40 for window in units)
