@@ -48,8 +48,10 @@ class Detector:
     ) -> None:
         self._threads = thread_count(threads)
         self._normaliser = Normaliser(ignore)
-        self._normalise = partial(normalise_within_limit, self._normaliser)
         self._scorer = Scorer(Model.load(model), device)
+        self._normalise = partial(
+            normalise_within_limit, self._normaliser, self._scorer.featurizer.needs_case
+        )
         self._folder = None if model is None else Path(model).resolve()
         self._options: dict[str, Any] = {
             "device": device,

@@ -34,10 +34,12 @@ def as_texts(values: Any, name: str) -> list[str]:
     return [value if type(value) is str else as_text(value, f"{name}[{i}]") for i, value in enumerate(values)]
 
 
-def normalise_within_limit(normaliser: Normaliser, text: str) -> Normalised:
+def normalise_within_limit(normaliser: Normaliser, with_case: bool, text: str) -> Normalised:
     """A text past the limit is literal, so it matches only its exact copies."""
     normalised = normaliser(text)
-    return normalised if len(text) <= MAX_CHARACTERS else Normalised(normalised.text, literal=True)
+    if len(text) > MAX_CHARACTERS:
+        return Normalised(normalised.text, literal=True)
+    return normalised._replace(cased=normaliser.cased(text).text) if with_case else normalised
 
 
 def _is_nan(value: Any) -> bool:

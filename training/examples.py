@@ -22,7 +22,10 @@ class Examples:
 
     def __init__(self, pairs: Pairs, featurizer: Featurizer, max_tokens: int) -> None:
         normaliser = Normaliser()
-        texts = (normalise_within_limit(normaliser, text) for text in pairs.texts_a + pairs.texts_b)
+        texts = (
+            normalise_within_limit(normaliser, featurizer.needs_case, text)
+            for text in pairs.texts_a + pairs.texts_b
+        )
         self._analysed, positions = featurizer.analyse(texts)
         left, right = positions.reshape(2, -1)
         words = self._analysed.texts.word_counts

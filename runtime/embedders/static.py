@@ -2,18 +2,29 @@
 
 import io
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from paracade.analysed import Analysed, Inputs, Positions
+from paracade.embedders.base import Embedder
 from paracade.featurizer_ext import kernels
 
 _VOCABULARY = "vocabulary.txt"
 _TABLE = "table.npz"
 
 
-class StaticEmbedder:
+class StaticEmbedding(NamedTuple):
+    embedded: kernels.Embedded
+    counts: NDArray[np.int32]
+
+    def graph_inputs(self, left: Positions, right: Positions, length: int) -> Inputs:
+        tokens, cosines, mask = kernels.network_inputs(self.embedded, left, right, length)
+        return {"tokens": tokens, "cosines": cosines, "mask": mask}
+
+
+class StaticEmbedder(Embedder):
     name = "static"
     version = 1
 
@@ -28,8 +39,7 @@ class StaticEmbedder:
         self._arrays = {"directions": directions, "lengths": lengths, "idf": idf}
         self._vocabulary = kernels.Vocabulary(pieces)
         self._table = kernels.Table(directions, lengths.astype(np.float32), idf.astype(np.float32))
-        #: The numbers that describe each token to a network.
-        self.token_width: int = directions.shape[1] + len(kernels.TOKEN_HINTS)
+        self.token_width = directions.shape[1] + len(kernels.TOKEN_HINTS)
 
     @classmethod
     def from_vectors(cls, pieces: list[str], vectors: NDArray[np.float32], idf: NDArray[np.float32]) -> Self:
@@ -40,7 +50,7 @@ class StaticEmbedder:
         return cls(pieces, directions, lengths, idf.astype(np.float16))
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> Self:
+    def restore(cls, settings: dict[str, Any], files: Mapping[str, bytes]) -> Self:
         with np.load(io.BytesIO(files[_TABLE]), allow_pickle=False) as arrays:
             return cls(files[_VOCABULARY].decode().split("\n"), **arrays)
 
@@ -52,8 +62,6 @@ class StaticEmbedder:
     def embed(self, texts: kernels.Texts) -> kernels.Embedded:
         return kernels.Embedded(kernels.Tokens(texts, self._vocabulary), self._table)
 
-    def graph_inputs(
-        self, embedded: kernels.Embedded, left: NDArray[np.int64], right: NDArray[np.int64], length: int
-    ) -> dict[str, NDArray[np.float32]]:
-        tokens, cosines, mask = kernels.network_inputs(embedded, left, right, length)
-        return {"tokens": tokens, "cosines": cosines, "mask": mask}
+    def analyse(self, analysed: Analysed) -> StaticEmbedding:
+        embedded = self.embed(analysed.texts)
+        return StaticEmbedding(embedded, embedded.tokens.counts)

@@ -5,35 +5,54 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from paracade.embedders import StaticEmbedder
-from paracade.features.analysed import Analysed, Positions
-from paracade.features.groups import GROUPS
-from paracade.featurizer_ext import kernels
+from paracade.analysed import Analysed, Inputs, Positions
+from paracade.cache import Cache
+from paracade.embedders import Embedder, StaticEmbedder
+from paracade.errors import InputError
+from paracade.features.base import FeatureGroup, Preprocessor
+from paracade.features.groups import EDGE_GROUPS, StaticGroup
 from paracade.text import Normalised
+
+_BLANK = Normalised("")
 
 
 class Featurizer:
-    def __init__(self, embedder: StaticEmbedder, groups: Iterable[str] = GROUPS) -> None:
-        self.embedder = embedder
-        self.groups = [GROUPS[name] for name in groups]
+    def __init__(
+        self,
+        embedder: Embedder,
+        groups: Iterable[FeatureGroup] = EDGE_GROUPS,
+        preprocessor: Preprocessor | None = None,
+        cache: Cache | None = None,
+    ) -> None:
+        self.embedder, self.groups, self.preprocessor = embedder, list(groups), preprocessor
+        self.cache = cache or Cache()
         self.feature_names = [feature for group in self.groups for feature in group.features]
+        self.needs_case = preprocessor is not None or any(group.needs_case for group in self.groups)
+        for group in self.groups:
+            if isinstance(group, StaticGroup) and not isinstance(embedder, StaticEmbedder):
+                raise InputError(f"The feature group {group.name!r} needs the static embedder. Leave it out.")
 
     def analyse(self, texts: Iterable[Normalised]) -> tuple[Analysed, Positions]:
         """Analyse each distinct text once, and give each text's position among them."""
         seen: dict[Normalised, int] = {}
         positions = np.array([seen.setdefault(text, len(seen)) for text in texts], np.int64)
         # A literal text is only ever compared whole, and it may be of any length.
-        analysed = kernels.Texts(["" if literal else text for text, literal in seen])
-        return Analysed(list(seen), analysed, self.embedder.embed(analysed)), positions
+        prepared = [_BLANK if text.literal else text for text in seen]
+        if self.preprocessor:
+            prepared = self.preprocessor(prepared, self.cache)
+        analysed = Analysed(list(seen), prepared, self.cache)
+        analysed.embedding = self.embedder.analyse(analysed)
+        return analysed, positions
 
     def features(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
         """[pairs, features]"""
+        if not self.groups:
+            return np.empty((len(left), 0), np.float32)
         return np.concatenate([group(analysed, left, right) for group in self.groups], axis=1)
 
-    def graph_inputs(
-        self, analysed: Analysed, left: Positions, right: Positions, length: int
-    ) -> dict[str, NDArray[np.float32]]:
-        """Everything that the graph reads of these pairs, padded to `length` tokens."""
-        inputs = self.embedder.graph_inputs(analysed.embedded, left, right, length)
-        inputs["features"] = self.features(analysed, left, right)
+    def graph_inputs(self, analysed: Analysed, left: Positions, right: Positions, length: int) -> Inputs:
+        """Everything that the graph reads of these pairs, padded or cut to `length` tokens."""
+        inputs = analysed.embedding.graph_inputs(left, right, length)
+        if self.groups:
+            inputs["features"] = self.features(analysed, left, right)
         return inputs

@@ -1,23 +1,14 @@
-"""The feature groups that a manifest can name. `kernels.pyi` defines each feature.
+"""The feature groups of the edge model. Each feature is symmetric, and `kernels.pyi` defines it."""
 
-Every feature is symmetric in its two texts. A change to a group's values needs a new `version`.
-"""
-
-from typing import ClassVar, Protocol
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from paracade.features.analysed import Analysed, Positions
+from paracade.analysed import Analysed, Positions
+from paracade.embedders.static import StaticEmbedding
+from paracade.features.base import FeatureGroup
 from paracade.featurizer_ext import kernels
-
-
-class FeatureGroup(Protocol):
-    name: ClassVar[str]
-    version: ClassVar[int]
-    features: ClassVar[tuple[str, ...]]
-
-    def __call__(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]: ...
 
 
 class Overlap(FeatureGroup):
@@ -62,22 +53,28 @@ class Contrast(FeatureGroup):
         return kernels.contrast_features(texts, left, right)[:, columns] > 0
 
 
-class TfIdf(FeatureGroup):
+class StaticGroup(FeatureGroup):
+    """It reads the static table, so it goes with no other embedder."""
+
+    @staticmethod
+    def embedded(analysed: Analysed) -> kernels.Embedded:
+        return cast(StaticEmbedding, analysed.embedding).embedded
+
+
+class TfIdf(StaticGroup):
     name, version = "tfidf", 1
     features = ("tfidf_cosine", "unshared_weight_less", "unshared_weight_more")
 
     def __call__(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
-        return kernels.tfidf_features(analysed.embedded, left, right)
+        return kernels.tfidf_features(self.embedded(analysed), left, right)
 
 
-class Vector(FeatureGroup):
+class Vector(StaticGroup):
     name, version = "vector", 1
     features = ("cosine", "unshared_cosine", "unshared_length_less", "unshared_length_more")
 
     def __call__(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
-        return kernels.vector_features(analysed.embedded, left, right)
+        return kernels.vector_features(self.embedded(analysed), left, right)
 
 
-GROUPS: dict[str, FeatureGroup] = {
-    group.name: group for group in (Overlap(), Sequence(), Contrast(), TfIdf(), Vector())
-}
+EDGE_GROUPS = (Overlap(), Sequence(), Contrast(), TfIdf(), Vector())

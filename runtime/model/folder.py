@@ -5,12 +5,14 @@ import os
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from paracade.embedders import EMBEDDERS
-from paracade.errors import InputError, ModelError
+from paracade.cache import Cache
+from paracade.errors import InputError, ModelError, ParacadeError
 from paracade.features import Featurizer
-from paracade.model.manifest import RESTORE, Manifest
+from paracade.model.manifest import RESTORE, UPGRADE, Manifest
+from paracade.parts import Restorer, UnknownPartError, describe
+from paracade.text import Normaliser
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 MANIFEST = "manifest.json"
@@ -44,14 +46,40 @@ class Model:
                 raise ModelError(f"{where} is damaged: {name} does not match its checksum. {RESTORE}")
         return cls(manifest, files, where)
 
-    def featurizer(self) -> Featurizer:
+    @classmethod
+    def assemble(cls, featurizer: Featurizer, files: dict[str, bytes], **entries: Any) -> Self:
+        """A model of the featurizer's parts, the graph and any other `files`, and these manifest entries."""
+        files = dict(files)
+        manifest = Manifest(
+            normaliser_version=Normaliser.version,
+            embedder=describe(featurizer.embedder, files),
+            feature_groups=[
+                describe(group, files) | {"features": group.features} for group in featurizer.groups
+            ],
+            preprocessor=describe(featurizer.preprocessor, files) if featurizer.preprocessor else {},
+            **entries,
+        )
+        return cls(manifest, files)
+
+    def featurizer(self, cache: Cache | None = None) -> Featurizer:
+        """Refuses a model whose inputs this release would compute differently."""
+        manifest, restore = self.manifest, Restorer(self.files)
         try:
-            embedder = EMBEDDERS[self.manifest.embedder["name"]].from_files(self.files)
-        except (KeyError, TypeError, ValueError) as error:
-            raise ModelError(
-                f"{self.where} is damaged: its table cannot be read ({error}). {RESTORE}"
-            ) from None
-        return Featurizer(embedder, [group["name"] for group in self.manifest.feature_groups])
+            if manifest.normaliser_version != Normaliser.version:
+                raise UnknownPartError(f"version {manifest.normaliser_version} of the normaliser")
+            groups = [restore(entry) for entry in manifest.feature_groups]
+            for group, entry in zip(groups, manifest.feature_groups, strict=True):
+                if tuple(entry["features"]) != group.features:
+                    raise ValueError(f"the features of {group.name!r} are not those of its version")
+            preprocessor = restore(manifest.preprocessor) if manifest.preprocessor else None
+            return Featurizer(restore(manifest.embedder), groups, preprocessor, cache)
+        except UnknownPartError as error:
+            raise ModelError(f"{self.where} needs {error}, which this release lacks. {UPGRADE}") from None
+        except ParacadeError:
+            raise
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            fault = f"it has no {error}" if isinstance(error, KeyError) else error
+            raise ModelError(f"{self.where} is damaged: {fault}. {RESTORE}") from None
 
     def save(self, folder: str | Path) -> None:
         folder = Path(folder).resolve()

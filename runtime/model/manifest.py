@@ -4,10 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self, get_origin
 
-from paracade.embedders import EMBEDDERS
 from paracade.errors import ModelError
-from paracade.features import GROUPS, Featurizer
-from paracade.text import Normaliser
 
 FORMAT_VERSION = 1
 UPGRADE = "Upgrade Paracade to use it."
@@ -19,10 +16,11 @@ class Manifest:
     format_version: int = FORMAT_VERSION
     name: str
     normaliser_version: int
-    #: Its name and version.
+    #: These three name their parts as `parts.describe` does. Most models have no preprocessor: it is empty.
     embedder: dict[str, Any]
-    #: In the graph's order, each with its name, version and features.
+    #: In the graph's order, each with its features.
     feature_groups: list[dict[str, Any]]
+    preprocessor: dict[str, Any]
     symmetric: bool
     #: A longer text is scored in windows.
     max_tokens: int
@@ -36,15 +34,6 @@ class Manifest:
     metrics: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def describing(cls, featurizer: Featurizer, **rest: Any) -> Self:
-        groups = [
-            {"name": group.name, "version": group.version, "features": list(group.features)}
-            for group in featurizer.groups
-        ]
-        embedder = {"name": featurizer.embedder.name, "version": featurizer.embedder.version}
-        return cls(normaliser_version=Normaliser.version, embedder=embedder, feature_groups=groups, **rest)
-
-    @classmethod
     def parse(cls, content: bytes, where: str) -> Self:
         try:
             entries = json.loads(content)
@@ -55,7 +44,6 @@ class Manifest:
                 )
             manifest = cls(**{entry.name: entries[entry.name] for entry in fields(cls)})
             manifest._check_values()
-            manifest._check_parts(where)
         except ModelError:
             raise
         except (ValueError, TypeError, KeyError) as error:
@@ -75,26 +63,3 @@ class Manifest:
             raise ValueError("a threshold must be above 0 and at most 1")
         if self.format_version < 1 or self.max_tokens < 1:
             raise ValueError("format_version and max_tokens must be at least 1")
-
-    def _check_parts(self, where: str) -> None:
-        """Refuse a model whose inputs this release would compute differently."""
-        parts = [
-            ("normaliser", self.normaliser_version, Normaliser),
-            (
-                f"embedder {self.embedder['name']!r}",
-                self.embedder["version"],
-                EMBEDDERS.get(self.embedder["name"]),
-            ),
-            *(
-                (f"feature group {g['name']!r}", g["version"], GROUPS.get(g["name"]))
-                for g in self.feature_groups
-            ),
-        ]
-        for label, version, ours in parts:
-            if ours is None or ours.version != version:
-                raise ModelError(
-                    f"{where} needs version {version} of the {label}, which this release lacks. {UPGRADE}"
-                )
-        for group in self.feature_groups:
-            if tuple(group["features"]) != GROUPS[group["name"]].features:
-                raise ValueError(f"the features of group {group['name']!r} are not those of its version")

@@ -29,7 +29,7 @@ class Scorer:
             "tokens": self.featurizer.embedder.token_width,
             "features": len(self.featurizer.feature_names),
         }
-        if not widths.items() <= self.graph.input_widths.items():
+        if any(self.graph.input_widths.get(name, 0) != width for name, width in widths.items()):
             raise ModelError(f"{model.where} is damaged: its graph does not fit its manifest. {RESTORE}")
 
     def score(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
@@ -63,8 +63,8 @@ class Scorer:
         texts, word_counts = analysed.normalised, analysed.texts.word_counts
         has_words = ((word_counts[left] > 0) & (word_counts[right] > 0)).tolist()
         for pair, (i, j) in enumerate(zip(left.tolist(), right.tolist(), strict=True)):
-            (a, literal_a), (b, literal_b) = texts[i], texts[j]
-            if has_words[pair] and i != j and a.isascii() and b.isascii():
+            (a, literal_a, _), (b, literal_b, _) = texts[i], texts[j]
+            if has_words[pair] and a != b and a.isascii() and b.isascii():
                 undecided.append(pair)
             elif a == b or literal_a or literal_b or not a or not b:
                 scores[pair] = bool(a) and a == b

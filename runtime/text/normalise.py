@@ -18,6 +18,8 @@ class Normalised(NamedTuple):
     text: str
     #: The text is nothing but links or mentions. Those name things, so it matches only itself.
     literal: bool = False
+    #: The same with its case, filled in only for a model whose taggers need it.
+    cased: str = ""
 
 
 class Normaliser:
@@ -37,7 +39,7 @@ class Normaliser:
             lower = text.lower()
             if not _NEEDS_CARE.search(lower):
                 return Normalised(" ".join(lower.split()))
-        cased, literal = self.cased(text)
+        cased, literal, _ = self.cased(text)
         # Case folding can leave a letter decomposed.
         return Normalised(compose("NFC", cased.casefold()), literal)
 

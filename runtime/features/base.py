@@ -1,0 +1,28 @@
+"""What a feature group and a preprocessor offer."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.analysed import Analysed, Positions
+from paracade.cache import Cache
+from paracade.parts import Part
+from paracade.text import Normalised
+
+
+class FeatureGroup(Part, ABC):
+    features: ClassVar[tuple[str, ...]]
+    #: It runs a tagger, and so needs `Normalised.cased`.
+    needs_case: ClassVar[bool] = False
+
+    @abstractmethod
+    def __call__(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
+        """[pairs, features]"""
+
+
+class Preprocessor(Part, ABC):
+    @abstractmethod
+    def __call__(self, texts: list[Normalised], cache: Cache) -> list[Normalised]:
+        """Rewrite each text for the network and the features. None that has words may lose them all."""

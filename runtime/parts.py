@@ -1,0 +1,88 @@
+"""The parts that a manifest names: embedders, feature groups, and what those in turn use."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any, ClassVar, Self
+
+#: Each part's module and class. A module is imported only when a model names one of its parts.
+KNOWN_PARTS = {
+    "static": "paracade.embedders.static:StaticEmbedder",
+    "encoded": "paracade.embedders.encoded:EncodedEmbedder",
+    "word_vectors": "paracade.embedders.word_vectors:WordVectors",
+    "transformer": "paracade.embedders.transformer:Transformer",
+    "elmo": "paracade.embedders.hub:Elmo",
+    "universal_encoder": "paracade.embedders.hub:UniversalEncoder",
+    "overlap": "paracade.features.groups:Overlap",
+    "sequence": "paracade.features.groups:Sequence",
+    "contrast": "paracade.features.groups:Contrast",
+    "tfidf": "paracade.features.groups:TfIdf",
+    "vector": "paracade.features.groups:Vector",
+}
+
+
+class UnknownPartError(LookupError):
+    """Its argument says which version of which part this release lacks."""
+
+
+class Part:
+    """A change to what a part computes needs a new `version`."""
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+
+    def settings(self) -> dict[str, Any]:
+        """What `restore` needs beside the files: JSON values, and other parts."""
+        return {}
+
+    def files(self) -> dict[str, bytes]:
+        """What this part adds to the model folder, under plain file names that no other part uses."""
+        return {}
+
+    @classmethod
+    def restore(cls, settings: dict[str, Any], files: Mapping[str, bytes]) -> Self:
+        """`files` has the whole folder."""
+        return cls(**settings)
+
+
+def describe(part: Part, files: dict[str, bytes]) -> dict[str, Any]:
+    """The part's entry in a manifest. Its files, and those of the parts that it uses, are added to `files`."""
+    files.update(part.files())
+    settings = {
+        key: describe(value, files) if isinstance(value, Part) else value
+        for key, value in part.settings().items()
+    }
+    return {"name": part.name, "version": part.version, **({"settings": settings} if settings else {})}
+
+
+class Restorer:
+    """Makes parts from their entries. A part that several others use is made once."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+        self._made: dict[str, Part] = {}
+
+    def __call__(self, entry: dict[str, Any]) -> Any:
+        key = json.dumps(entry, sort_keys=True)
+        if key not in self._made:
+            kind = _class_of(entry["name"], entry["version"])
+            settings = {
+                name: self(value) if isinstance(value, dict) and "version" in value else value
+                for name, value in entry.get("settings", {}).items()
+            }
+            self._made[key] = kind.restore(settings, self._files)
+        return self._made[key]
+
+
+def fingerprint(*contents: bytes) -> str:
+    """Names a part's files and its entries in the cache after what it was made from."""
+    return hashlib.sha256(b"".join(hashlib.sha256(content).digest() for content in contents)).hexdigest()[:12]
+
+
+def _class_of(name: str, version: int) -> type[Part]:
+    module, _, attribute = KNOWN_PARTS.get(name, "").partition(":")
+    kind: type[Part] | None = getattr(import_module(module), attribute) if module else None
+    if kind is None or kind.version != version:
+        raise UnknownPartError(f"version {version} of {name!r}")
+    return kind
