@@ -63,12 +63,39 @@ class Embedded:
     def vectors(self) -> NDArray[np.float32]:
         """[texts, width]: the sum of each text's rows, with length 1 or 0."""
 
+@final
+class Bags:
+    """Each text's keys, end to end, and how many each text has. The weights of a repeated key add up."""
+
+    def __init__(
+        self, keys: NDArray[np.int64], sizes: NDArray[np.int64], weights: NDArray[np.float32] | None = None
+    ) -> None: ...
+    def __len__(self) -> int: ...
+
+def bag_overlaps(bags: Bags, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.int32]:
+    """The distinct keys that each pair shares."""
+
+def bag_cosines(bags: Bags, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
+    """The cosine of each pair's weights, which are 1 unless given."""
+
+def dot_products(
+    vectors: NDArray[np.float32], left: NDArray[np.int64], right: NDArray[np.int64]
+) -> NDArray[np.float32]:
+    """The dot product of each pair's rows."""
+
+def ngram_counts(texts: Texts, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.int32]:
+    """[pairs, 6, 3]: of the distinct word 1-, 2-, 3- and character 2-, 3-, 4-grams, how many are shared, in
+    the left text and in the right."""
+
 def ngram_overlaps(texts: Texts, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
     """[pairs, 12]: for the sets of word 1-, 2-, 3- and character 2-, 3-, 4-grams, the intersection over the
     union and over the smaller set."""
 
 def subsequence_lengths(texts: Texts, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.int32]:
     """The characters in each pair's longest common subsequence."""
+
+def substring_lengths(texts: Texts, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.int32]:
+    """The characters in each pair's longest common substring."""
 
 def sequence_features(texts: Texts, left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.float32]:
     """[pairs, 8]: the longest common subsequence of characters and of words and the longest common substring,

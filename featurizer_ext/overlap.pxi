@@ -29,3 +29,22 @@ def ngram_overlaps(Texts texts not None, const int64_t[::1] left not None, const
                 out[pair, 2 * kind] = ratio(shared, a.gram_count[kind] + b.gram_count[kind] - shared)
                 out[pair, 2 * kind + 1] = ratio(shared, min(a.gram_count[kind], b.gram_count[kind]))
     return result
+
+
+def ngram_counts(Texts texts not None, const int64_t[::1] left not None, const int64_t[::1] right not None):
+    cdef Arena scratch = Arena()
+    cdef Map seen
+    map_create(&seen, scratch, texts.longest_in(left, right))
+    result = np.empty((left.shape[0], GRAM_KINDS, 3), np.int32)
+    cdef int32_t[:, :, ::1] out = result
+    cdef const Text* a
+    cdef const Text* b
+    cdef Py_ssize_t pair
+    cdef int kind
+    with nogil:
+        for pair in range(left.shape[0]):
+            a, b = &texts.items[left[pair]], &texts.items[right[pair]]
+            for kind in range(GRAM_KINDS):
+                out[pair, kind, 0] = shared_grams(a, b, kind, &seen)
+                out[pair, kind, 1], out[pair, kind, 2] = a.gram_count[kind], b.gram_count[kind]
+    return result

@@ -156,6 +156,19 @@ def subsequence_lengths(Texts texts not None, const int64_t[::1] left not None, 
     return result
 
 
+def substring_lengths(Texts texts not None, const int64_t[::1] left not None, const int64_t[::1] right not None):
+    cdef Arena scratch = Arena()
+    cdef Automaton automaton
+    automaton_create(&automaton, scratch, texts.longest_in(left, right))
+    result = np.empty(left.shape[0], np.int32)
+    cdef int32_t[::1] out = result
+    cdef Py_ssize_t pair
+    with nogil:
+        for pair in range(left.shape[0]):
+            out[pair] = substring(&texts.items[left[pair]], &texts.items[right[pair]], &automaton)
+    return result
+
+
 def sequence_features(Texts texts not None, const int64_t[::1] left not None, const int64_t[::1] right not None):
     cdef Py_ssize_t pair, longest = texts.longest_in(left, right)
     cdef Arena scratch = Arena()

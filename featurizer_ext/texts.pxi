@@ -28,6 +28,16 @@ cdef int distinct_grams(const uint32_t* items, int length, int n, Map* seen, uin
     return count
 
 
+cdef int check_pairs(const int64_t[::1] left, const int64_t[::1] right, Py_ssize_t count) except -1:
+    cdef Py_ssize_t i
+    if left.shape[0] != right.shape[0]:
+        raise ValueError("left and right differ in length")
+    for i in range(left.shape[0]):
+        if not (0 <= left[i] < count and 0 <= right[i] < count):
+            raise IndexError(f"pair {i} names a text that does not exist")
+    return 0
+
+
 cdef class Texts:
     cdef Arena arena
     cdef Text* items
@@ -80,11 +90,8 @@ cdef class Texts:
     cdef Py_ssize_t longest_in(self, const int64_t[::1] left, const int64_t[::1] right) except -1:
         """Check that these are pairs of positions, and return the characters of their longest text."""
         cdef Py_ssize_t i, longest = 0
-        if left.shape[0] != right.shape[0]:
-            raise ValueError("left and right differ in length")
+        check_pairs(left, right, self.count)
         for i in range(left.shape[0]):
-            if not (0 <= left[i] < self.count and 0 <= right[i] < self.count):
-                raise IndexError(f"pair {i} names a text that does not exist")
             longest = max(longest, self.items[left[i]].char_count, self.items[right[i]].char_count)
         return longest
 

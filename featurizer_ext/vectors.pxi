@@ -180,3 +180,16 @@ def vector_features(Embedded embedded not None, const int64_t[::1] left not None
             out[pair, 2] = log1pf(min(length_a, length_b))
             out[pair, 3] = log1pf(max(length_a, length_b))
     return result
+
+
+def dot_products(
+    const float[:, ::1] vectors not None, const int64_t[::1] left not None, const int64_t[::1] right not None
+):
+    check_pairs(left, right, vectors.shape[0])
+    result = np.zeros(left.shape[0], np.float32)
+    cdef float[::1] out = result
+    cdef Py_ssize_t pair
+    with nogil:
+        for pair in range(left.shape[0] if vectors.shape[1] else 0):
+            out[pair] = dot(&vectors[left[pair], 0], &vectors[right[pair], 0], vectors.shape[1])
+    return result

@@ -19,6 +19,18 @@ KNOWN_PARTS = {
     "contrast": "paracade.features.groups:Contrast",
     "tfidf": "paracade.features.groups:TfIdf",
     "vector": "paracade.features.groups:Vector",
+    "annotator": "paracade.features.linguistic.annotator:Annotator",
+    "noisy_text": "paracade.features.linguistic.noisy:NoisyText",
+    "fitted_tfidf": "paracade.features.linguistic.tfidf:FittedTfIdf",
+    "word_ngrams": "paracade.features.linguistic.surface:WordNgrams",
+    "contextual_cosine": "paracade.features.linguistic.encoders:ContextualCosine",
+    "sentence_cosine": "paracade.features.linguistic.encoders:SentenceCosine",
+    "same_pos": "paracade.features.linguistic.tags:SamePos",
+    "char_ngrams": "paracade.features.linguistic.surface:CharNgrams",
+    "substring": "paracade.features.linguistic.surface:Substring",
+    "subsequence": "paracade.features.linguistic.surface:Subsequence",
+    "word_classes": "paracade.features.linguistic.tags:WordClasses",
+    "entities": "paracade.features.linguistic.tags:Entities",
 }
 
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 from paracade import Detector
 from paracade.cli import main
+from paracade.errors import MissingExtraError
+from paracade.features.linguistic.pipeline import installed_version
 from paracade.model.folder import BUNDLED
 
 settings.register_profile(
@@ -33,3 +36,28 @@ def run():
 @pytest.fixture
 def model_copy(tmp_path):
     return Path(shutil.copytree(BUNDLED, tmp_path / "model"))
+
+
+@pytest.fixture(scope="session")
+def spacy_pipeline():
+    """The name of an installed pipeline."""
+    name = "en_core_web_sm"
+    try:
+        installed_version(name)
+    except MissingExtraError as error:
+        (pytest.fail if os.environ.get("PARACADE_REQUIRE_PIPELINE") else pytest.skip)(str(error))
+    return name
+
+
+@pytest.fixture(scope="session")
+def stop_words(tmp_path_factory):
+    """Puts a few stop words in place of NLTK's, for this process and those that it starts."""
+    nltk = pytest.importorskip("nltk")
+    words = ["a", "the", "be", "in", "it", "is", "what", "do", "i", "not"]
+    folder = tmp_path_factory.mktemp("nltk_data")
+    (folder / "corpora/stopwords").mkdir(parents=True)
+    (folder / "corpora/stopwords/english").write_text("\n".join(words))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NLTK_DATA", os.pathsep.join(filter(None, [str(folder), os.environ.get("NLTK_DATA")])))
+        patch.setattr(nltk.data, "path", [str(folder), *nltk.data.path])
+        yield words
