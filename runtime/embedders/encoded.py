@@ -82,11 +82,11 @@ class EncodedEmbedding:
         rows = (self._starts[texts, None] + 1 + places)[present]
         tokens = np.zeros((2 * pairs, length, self._rows.shape[1]), np.float32)
         tokens[present] = _make_unit(_widen(self._rows[rows]))
-        cosines = tokens[:pairs] @ tokens[pairs:].mT
+        cosines = tokens[:pairs] @ tokens[pairs:].swapaxes(1, 2)
         cosines[~(present[:pairs, :, None] & present[pairs:, None, :])] = _PADDING_COSINE
         return {
             "tokens": tokens,
-            "cosines": np.ascontiguousarray(np.concatenate([cosines, cosines.mT])),
+            "cosines": np.ascontiguousarray(np.concatenate([cosines, cosines.swapaxes(1, 2)])),
             "mask": present[:, :, None].astype(np.float32),
         }
 
