@@ -81,12 +81,14 @@ def stage_shares(model: str | None, pairs: Pairs) -> dict[str, float]:
         "normalise": (detector, "_normalise"),
         "analyse": (featurizer, "analyse"),
         "pair_features": (featurizer, "features"),
-        "token_alignment": (featurizer.embedder, "graph_inputs"),
+        "token_alignment": (featurizer, "graph_inputs"),
         "graph": (detector._scorer.graph, "run"),
     }
     for stage, (owner, method) in stages.items():
         setattr(owner, method, partial(timed, stage, getattr(owner, method)))
     total = _seconds(detector.score, pairs.texts_a, pairs.texts_b)
+    # graph_inputs calls features, and the rest of its time is the alignment.
+    spent["token_alignment"] -= spent["pair_features"]
     return {
         stage: seconds / total for stage, seconds in (spent | {"other": total - sum(spent.values())}).items()
     }

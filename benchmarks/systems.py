@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz, process, utils
 
 from paracade import Detector
+from paracade.features.groups import StaticGroup
 from paracade.model.folder import Model
 from paracade.text import Normaliser
 from paracade.training.teacher import MiniLM
@@ -50,7 +51,7 @@ def _static_encoder(model: str | None) -> Callable[[list[str]], NDArray[np.float
 
     def encode(texts: list[str]) -> NDArray[np.float32]:
         analysed, positions = featurizer.analyse(map(normaliser, texts))
-        return analysed.embedded.vectors[positions]
+        return StaticGroup.embedded(analysed).vectors[positions]
 
     return encode
 

@@ -41,8 +41,10 @@ def find_signals(
         "look_alike_letters": any(map(has_look_alikes, visible)),
         "invisible_characters": any(map(has_invisible, visible)),
         **{f"different_{kind}": ignored_a.get(kind) != ignored_b.get(kind) for kind in normaliser.ignore},
-        "unreadable_script": any(
-            not text.isascii() and characters.read(text).unreadable for text in normalised
-        ),
+        "unreadable_script": any(map(_has_other_script, normalised)),
     }
     return tuple(name for name, found in signals.items() if found)
+
+
+def _has_other_script(text: str) -> bool:
+    return not text.isascii() and ((found := characters.read(text)).unreadable or found.has_foreign_word)

@@ -74,9 +74,7 @@ class Detector:
         a, b = as_texts(texts_a, "texts_a"), as_texts(texts_b, "texts_b")
         for name, others in (("texts_b", b), ("topics", a if topics is None else as_texts(topics, "topics"))):
             if len(others) != len(a):
-                raise InputError(
-                    f"texts_a has {len(a)} texts but {name} has {len(others)}. Give one for each pair."
-                )
+                raise InputError(f"texts_a has {len(a)} texts but {name} has {len(others)}. Pair them up.")
         sizes = np.array([list(map(len, a)), list(map(len, b))], np.int64)
         _warn_of_long_texts(sizes)
         scores = np.empty(len(a), np.float32)

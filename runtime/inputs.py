@@ -37,7 +37,8 @@ def as_texts(values: Any, name: str) -> list[str]:
 def normalise_within_limit(normaliser: Normaliser, with_case: bool, text: str) -> Normalised:
     """A text past the limit is literal, so it matches only its exact copies."""
     normalised = normaliser(text)
-    if len(text) > MAX_CHARACTERS:
+    # One Arabic ligature expands 18 times; nothing in ordinary text does more than "…".
+    if len(text) > MAX_CHARACTERS or len(normalised.text) > 3 * MAX_CHARACTERS:
         return Normalised(normalised.text, literal=True)
     return normalised._replace(cased=normaliser.cased(text).text) if with_case else normalised
 

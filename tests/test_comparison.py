@@ -58,6 +58,11 @@ def test_explain_aligns_the_words_and_calls_out_what_changed(detector):
         ("Your order status has changed to 已发货", "Your order status has changed to 已取消"),
         ("What is the value of the angle α here", "What is the value of the angle β here"),
         ("This film was 👍", "This film was 👎"),
+        ("The service at your shop today was 👍", "The service at your shop today was 👎"),
+        ("Thanks for writing, your message was: отмените мой заказ", "Thanks for writing, your message was:"),
+        ("价格是1.5元", "价格是15元"),
+        ("气温是-5度", "气温是5度"),
+        ("⭐⭐⭐⭐⭐", "⭐"),
         ("🎉", "💀"),
         ("???", "!!!"),
         (":)", ":("),
@@ -73,7 +78,9 @@ def test_different_texts_do_not_match_for_being_unreadable(detector, a, b):
     [
         ("Подпишись на мой канал и получи подарок", "Подпишись на мой канал и получи подарки!!"),
         ("今天天气很好", "今天天气很好！"),
-        ("🎉🎉🎉", "🎉🎉🎉🎉🎉"),
+        ("👍", "👍🏽"),
+        ("Win £500 cash", "Win £500 cash 🎉"),
+        ("great song ❤", "great song ❤🔥"),
         (
             "Subscribe to my channel for new videos daily 🔥",
             "Subscribe to my channel for new videos daily 💰💰",

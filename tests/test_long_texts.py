@@ -14,9 +14,13 @@ SIZES = [3, 5, 8, 40, 350]
 
 
 @pytest.mark.parametrize("sentences", SIZES)
-def test_texts_that_share_only_their_opening_do_not_match(detector, sentences):
-    opening = prose(sentences)
-    assert not detector.compare(opening + ENDINGS[0], opening + ENDINGS[1]).is_duplicate
+@pytest.mark.parametrize("endings", [ENDINGS, (" Ship it to Paris.", " Cancel the whole order.")])
+def test_texts_that_share_only_their_opening_do_not_match(detector, sentences, endings):
+    assert not detector.compare(*(prose(sentences) + ending for ending in endings)).is_duplicate
+
+
+def test_one_changed_word_does_not_part_two_very_long_copies(detector):
+    assert detector.compare(prose(300), prose(300).replace("piano", "violin", 1)).is_duplicate
 
 
 @pytest.mark.parametrize("sentences", SIZES)
@@ -59,7 +63,7 @@ def test_a_batch_keeps_a_row_past_the_limit_and_matches_it_only_exactly(detector
 
 @pytest.mark.parametrize("unit", ["a", "a.", "qz ", "中", "😀x", "ﷺ"])
 def test_the_longest_texts_of_any_shape_get_a_score(detector, unit):
-    text = (unit * 20_000)[: 2000 if unit == "ﷺ" else 20_000]
+    text = (unit * 20_000)[:20_000]
     assert 0 <= detector.compare(text, text[:-7] + " other").score < 1
 
 

@@ -6,7 +6,6 @@ import pytest
 from samples import DATA
 
 from paracade import Detector, InputError, ModelError
-from paracade.features import GROUPS
 from paracade.model.folder import BUNDLED, Model
 from paracade.text import Normaliser
 
@@ -43,9 +42,10 @@ def test_a_damaged_or_missing_file_is_named(model_copy, name, damage):
     [
         (lambda m: m.update(format_version=2, threshold=None), "format version 2, which is newer.*Upgrade"),
         (lambda m: m.update(normaliser_version=9), "version 9 of the normaliser.*Upgrade"),
-        (lambda m: m["feature_groups"][0].update(version=9), "version 9 of the feature group 'overlap'"),
-        (lambda m: m["feature_groups"][0].update(name="rhyme"), "feature group 'rhyme'"),
-        (lambda m: m["embedder"].update(name="future"), "embedder 'future'"),
+        (lambda m: m["feature_groups"][0].update(version=9), "version 9 of 'overlap'"),
+        (lambda m: m["feature_groups"][0].update(name="rhyme"), "of 'rhyme'"),
+        (lambda m: m["embedder"].update(name="future"), "of 'future'"),
+        (lambda m: m["feature_groups"].reverse(), "graph does not fit its manifest"),
         (lambda m: m["feature_groups"].pop(), "graph does not fit its manifest"),
         (lambda m: m["feature_groups"][0]["features"].reverse(), "damaged.*'overlap'"),
         (lambda m: m.pop("threshold"), "has no entry 'threshold'"),
@@ -83,9 +83,13 @@ def test_saving_never_deletes_a_file_that_is_not_the_models(model_copy):
     assert (model_copy / "notes.txt").read_text() == "mine"
 
 
-def test_the_bundled_manifest_lists_every_feature_in_order():
-    groups = Model.load().manifest.feature_groups
-    assert [tuple(group["features"]) for group in groups] == [
-        GROUPS[group["name"]].features for group in groups
-    ]
-    assert len(groups) == 5
+def test_a_model_with_a_damaged_manifest_can_be_replaced(model_copy):
+    (model_copy / "manifest.json").write_text("{")
+    Model.load().save(model_copy)
+    assert Detector(model_copy).threshold == Detector().threshold
+
+
+def test_saving_refuses_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="current folder"):
+        Model.load().save(".")

@@ -10,7 +10,7 @@ from samples import labelled_rows
 from paracade.featurizer_ext import kernels
 from paracade.model.folder import Model
 from paracade.training.pairs import Pairs
-from paracade.training.recipe import other_meaning, same_meaning, teacher_cache
+from paracade.training.recipe import other_meaning, same_meaning
 from paracade.training.recipe.editor import Editor
 from paracade.training.recipe.edits import edited_copies, edited_pairs
 from paracade.training.recipe.mining import mine_pairs
@@ -98,20 +98,6 @@ def test_mined_pairs_follow_the_teacher_except_across_a_changed_number():
     assert np.diff(pairs.labels[np.argsort(cosines)]).min() > -1e-3
     assert pairs.labels.min() < 0.01 < 0.8 < pairs.labels.max()
     assert set(texts[-2:]) not in [{a, b} for a, b, _ in pairs.rows()]
-
-
-def test_the_teacher_encodes_each_text_once_across_runs(tmp_path):
-    class Teacher:
-        seen = ()
-
-        def encode(self, texts):
-            self.seen += tuple(texts)
-            return np.array([[len(text)] * teacher_cache.DIMENSIONS for text in texts], np.float32)
-
-    teacher = Teacher()
-    teacher_cache.teacher_vectors(teacher, ["a", "bb", "a"], tmp_path)
-    vectors = teacher_cache.teacher_vectors(teacher, ["ccc", "bb", "a"], tmp_path)
-    assert (teacher.seen, vectors[:, 0].tolist()) == (("a", "bb", "ccc"), [3, 2, 1])
 
 
 def test_the_sources_need_no_test_split(tmp_path):

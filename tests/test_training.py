@@ -10,14 +10,15 @@ from paracade import Detector, InputError
 from paracade.featurizer_ext import kernels
 from paracade.model.folder import Model
 from paracade.training import cascades, export, fit
-from paracade.training.config import PAPER_NETWORK, FitConfig, NetworkConfig
+from paracade.training.config import FitConfig, NetworkConfig
 from paracade.training.distil import distil_table
 from paracade.training.examples import Examples
 from paracade.training.frameworks import keras
-from paracade.training.network import HEADS, build_network
+from paracade.training.network import CASCADES, DISCRIMINATOR, build_network
 from paracade.training.pairs import Pairs
 
 TINY = NetworkConfig(width=4, dense_widths=(8, 8), projection=8, cosine_weight=0)
+HEADS = {DISCRIMINATOR, *CASCADES}
 PAIRS, UNSEEN = Pairs.from_rows(labelled_rows(300)), Pairs.from_rows(labelled_rows(100, seed=1))
 FEATURIZER = Model.load().featurizer()
 
@@ -26,10 +27,12 @@ def examples(pairs):
     return Examples(pairs, FEATURIZER, 64)
 
 
-def fitted(config, dev=UNSEEN, **options):
+def fitted(config, dev=UNSEEN, shape=TINY, **options):
     keras.utils.set_random_seed(config.seed)
-    network = build_network(TINY, FEATURIZER, examples(PAIRS).features)
-    return network, fit.fit(network, examples(PAIRS), examples(dev), TINY, config, **options)
+    network = build_network(shape, FEATURIZER, examples(PAIRS).features)
+    progress = fit.fit(network, examples(PAIRS), examples(dev), shape, config, **options)
+    network.set_weights(progress.best_weights[DISCRIMINATOR])
+    return network, progress.history
 
 
 def test_train_turns_a_users_table_into_a_model_that_a_detector_runs(run, tmp_path):
@@ -48,40 +51,28 @@ def test_train_turns_a_users_table_into_a_model_that_a_detector_runs(run, tmp_pa
     assert (operators.count("LSTM"), operators.count("Loop")) == (3, 0)
     assert [axis.dim_value for axis in graph.input[0].type.tensor_type.shape.dim][:2] == [0, 0]
     history = Model.load(tmp_path / "model").manifest.training["history"]
-    assert list(history[0]["dev_loss"]) == list(HEADS)
+    assert set(history[0]["dev_loss"]) == HEADS
+    assert (tmp_path / "model" / "curves.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_each_cascade_learns_through_its_own_head():
-    _, history = fitted(FitConfig(epochs=8, patience=8, learning_rate=0.02))
-    assert all(history[-1]["dev_accuracy"][head] > 0.85 for head in HEADS)
-
-
-def test_the_papers_network_is_the_same_code_and_scores_the_same_in_either_order(tmp_path):
-    cascades.train(
-        PAIRS.take(np.arange(40)), tmp_path, dev=UNSEEN, network=PAPER_NETWORK, fitting=FitConfig(epochs=1)
-    )
-    network, detector = cascades.load_network(tmp_path), Detector(tmp_path)
-    assert network.get_layer("cnn_attention_dense1").kernel.shape == (1200, 300)
-    assert network.get_layer("lstm_attention_dense2").kernel.shape == (300, 150)
-    batch = examples(UNSEEN), np.arange(20)
-    forward, backward = (network(batch[0].inputs(batch[1], swap))[0] for swap in (False, True))
-    assert np.abs(forward - backward).max() > 1e-3
-    a, b = UNSEEN.texts_a, UNSEEN.texts_b
-    np.testing.assert_allclose(detector.score(a, b), detector.score(b, a), atol=1e-4)
+    shape = replace(TINY, width=8, dense_widths=(16, 16), independent=True)
+    _, history = fitted(FitConfig(epochs=8, patience=8, learning_rate=0.02), shape=shape)
+    assert [head for head in HEADS if history[-1]["dev_accuracy"][head] < 0.85] == []
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     config, checkpoint = FitConfig(epochs=3), tmp_path / "checkpoint.npz"
     whole, whole_history = fitted(config)
-    save, saved_epochs = fit._save, []
+    save, saved_epochs = fit._Checkpoint.save, []
 
-    def save_then_stop_once(path, run, variables, progress):
-        save(path, run, variables, progress)
+    def save_then_stop_once(self, progress):
+        save(self, progress)
         saved_epochs.append(len(progress.history))
         if saved_epochs == [1]:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(fit, "_save", save_then_stop_once)
+    monkeypatch.setattr(fit._Checkpoint, "save", save_then_stop_once)
     with pytest.raises(KeyboardInterrupt):
         fitted(config, checkpoint=checkpoint)
     resumed, history = fitted(config, checkpoint=checkpoint)
@@ -103,7 +94,7 @@ def test_training_stops_early_and_keeps_the_best_epoch():
     losses = [epoch["dev_loss"]["discriminator"] for epoch in history]
     assert len(losses) == np.argmin(losses) + 3 < 30
     dev = examples(contrary)
-    logits = network(dev.inputs(np.arange(len(dev))))[0].numpy()[:, 0]
+    logits = network(dev.inputs(np.arange(len(dev))))[DISCRIMINATOR].numpy()[:, 0]
     assert np.mean(np.logaddexp(0, logits) - dev.labels * logits) == pytest.approx(min(losses), abs=1e-4)
 
 
@@ -116,7 +107,9 @@ def test_the_bundled_weights_load_into_keras_and_give_the_bundled_scores(detecto
     pairs = Pairs.from_rows(
         [row for row in labelled_rows(20) if row[0] != row[1]] + [(prose(3), "Hi there", 0)]
     )
-    logits = cascades.load_network()(examples(pairs).inputs(np.arange(len(pairs))))[0].numpy()[:, 0]
+    logits = cascades.load_network()(examples(pairs).inputs(np.arange(len(pairs))))[DISCRIMINATOR].numpy()[
+        :, 0
+    ]
     np.testing.assert_allclose(
         1 / (1 + np.exp(-logits)), detector.score(pairs.texts_a, pairs.texts_b), atol=2e-4
     )

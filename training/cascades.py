@@ -1,6 +1,5 @@
 """Trains the three-cascade network and writes it as a model folder."""
 
-import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -8,22 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from paracade.detector import Detector
-from paracade.embedders import StaticEmbedder
+from paracade.cache import Cache
 from paracade.errors import InputError
 from paracade.features import Featurizer
 from paracade.model.folder import GRAPH, Model, check_replaceable
 from paracade.model.manifest import Manifest
-from paracade.training.config import FitConfig, NetworkConfig
+from paracade.model.scorer import Scorer
+from paracade.training.config import NetworkConfig, Preset
+from paracade.training.curves import curves_png
 from paracade.training.evaluation import best_threshold, measure
-from paracade.training.examples import Examples
+from paracade.training.examples import Examples, analyse_pairs
 from paracade.training.export import export_graph, export_weights, import_weights
+from paracade.training.featurizers import build_featurizer
 from paracade.training.fit import fit
 from paracade.training.frameworks import keras
-from paracade.training.network import build_network
+from paracade.training.network import CONTROL, DISCRIMINATOR, build_network
 from paracade.training.pairs import Pairs
 
 WEIGHTS = "weights.npz"
+CURVES = "curves.png"
 DEV_SHARE = 0.1
 # In a search, true matches are rare, so a false one costs this many misses.
 _SEARCH_FALSE_ALARM_COST = 3
@@ -32,12 +34,13 @@ _SEARCH_FALSE_ALARM_COST = 3
 def train(
     pairs: Pairs,
     output: str | Path,
+    preset: Preset = Preset(),
     *,
     dev: Pairs | None = None,
     augment: Callable[[Pairs], Pairs] | None = None,
-    network: NetworkConfig | None = None,
-    fitting: FitConfig | None = None,
-    embedder: StaticEmbedder | None = None,
+    featurizer: Featurizer | None = None,
+    control: str | Path | None = None,
+    cache: str | Path | None = None,
     checkpoint: str | Path | None = None,
     data: Any = None,
     name: str | None = None,
@@ -48,56 +51,48 @@ def train(
     Args:
         dev: Pairs for early stopping and the thresholds. By default a tenth of `pairs` is held out.
         augment: Applied to the training pairs, after the development pairs are held out.
-        embedder: The token table. By default it is the bundled model's.
+        featurizer: In place of the one that the preset describes.
+        control: A folder for a second model, which has the same cascades and reads no features.
+        cache: A folder that keeps each text's annotations and encodings for later runs.
         checkpoint: A file that is written after each epoch, resumed from, and deleted at the end.
         data: What the manifest says of the training data; any JSON value.
     """
-    output, network, fitting = Path(output), network or NetworkConfig(), fitting or FitConfig()
-    check_replaceable(output)
+    shape, fitting = preset.network, preset.fitting
+    folders = {DISCRIMINATOR: Path(output), **({CONTROL: Path(control)} if control else {})}
+    for folder in folders.values():
+        check_replaceable(folder)
+    if control and not shape.independent:
+        raise InputError("A control model needs independent cascades, or the features would shape them.")
     if dev is None:
         pairs, dev = pairs.hold_out(DEV_SHARE, fitting.seed)
-    pairs = augment(pairs) if augment else pairs
-    featurizer = Featurizer(embedder or Model.load().featurizer().embedder)
-    examples, dev_examples = (Examples(part, featurizer, network.max_tokens) for part in (pairs, dev))
+    store = Cache(cache, show_progress=show_progress)
+    featurizer = featurizer or build_featurizer(preset.inputs, pairs.texts_a + pairs.texts_b, store)
+    examples = Examples(augment(pairs) if augment else pairs, featurizer, shape.max_tokens)
+    dev_examples = Examples(dev, featurizer, shape.max_tokens)
     _check_both_labels(examples, "training")
     _check_both_labels(dev_examples, "development")
 
     keras.utils.set_random_seed(fitting.seed)
-    cascades = build_network(network, featurizer, examples.features)
-    history = fit(
-        cascades,
-        examples,
-        dev_examples,
-        network,
-        fitting,
-        checkpoint=None if checkpoint is None else Path(checkpoint),
-        show_progress=show_progress,
+    network = build_network(shape, featurizer, examples.features, control=bool(control))
+    checkpoint = None if checkpoint is None else Path(checkpoint)
+    progress = fit(
+        network, examples, dev_examples, shape, fitting, checkpoint=checkpoint, show_progress=show_progress
     )
-    batches = list(dev_examples.in_order_of_length(32))
-    samples = [
-        dev_examples.inputs(batch) for batch in (batches[0][:1], batches[len(batches) // 2], batches[-1])
-    ]
-    files = {GRAPH: export_graph(cascades, samples), WEIGHTS: export_weights(cascades)}
-    manifest = Manifest.describing(
-        featurizer,
-        name=name or output.resolve().name,
-        symmetric=network.symmetric,
-        max_tokens=network.max_tokens,
-        threshold=0.5,
-        search_threshold=0.5,
-        training={
-            "data": data,
-            "pairs": len(examples),
-            "network": asdict(network),
-            "fitting": asdict(fitting),
-            "history": history,
-        },
-    )
-    model = _with_thresholds(Model(manifest, files | featurizer.embedder.files()), dev)
-    model.save(output)
-    if checkpoint is not None:
-        Path(checkpoint).unlink()
-    return model.manifest
+    record = {"data": data, "pairs": len(examples), "network": asdict(shape), "fitting": asdict(fitting)}
+    manifests = {}
+    for head, folder in folders.items():
+        network.set_weights(progress.best_weights[head])
+        exported, reader = (
+            (network, featurizer) if head == DISCRIMINATOR else _control(network, featurizer, shape)
+        )
+        training = record | {"best_epoch": progress.best_epoch(head), "history": progress.history}
+        model = _package(exported, reader, dev_examples, shape, name or folder.resolve().name, training)
+        model = _with_thresholds(model, reader, dev)
+        model.save(folder)
+        manifests[head] = model.manifest
+    if checkpoint:
+        checkpoint.unlink()
+    return manifests[DISCRIMINATOR]
 
 
 def load_network(folder: str | Path | None = None) -> Any:
@@ -105,10 +100,47 @@ def load_network(folder: str | Path | None = None) -> Any:
     model = Model.load(folder)
     featurizer = model.featurizer()
     sample = np.zeros((1, len(featurizer.feature_names)), np.float32)
-    config = NetworkConfig(**model.manifest.training["network"])
-    network = build_network(config, featurizer, sample)
+    network = build_network(NetworkConfig(**model.manifest.training["network"]), featurizer, sample)
     import_weights(network, model.files[WEIGHTS])
     return network
+
+
+def _control(network: Any, featurizer: Featurizer, shape: NetworkConfig) -> tuple[Any, Featurizer]:
+    """The same cascades, with the control as their discriminator."""
+    plain = Featurizer(featurizer.embedder, (), featurizer.preprocessor, featurizer.cache)
+    control = build_network(shape, plain, np.zeros((1, 0), np.float32))
+    trained = {weight.path: weight for weight in network.weights}
+    for weight in control.weights:
+        weight.assign(trained[weight.path.replace(DISCRIMINATOR, CONTROL)])
+    return control, plain
+
+
+def _package(
+    network: Any,
+    featurizer: Featurizer,
+    dev: Examples,
+    shape: NetworkConfig,
+    name: str,
+    training: dict[str, Any],
+) -> Model:
+    batches = list(dev.in_order_of_length(32))
+    inputs = map(dev.inputs, (batches[0][:1], batches[len(batches) // 2], batches[-1]))
+    samples = [{key: sample[key] for key in network.input} for sample in inputs]
+    files = {
+        GRAPH: export_graph(network, featurizer.feature_names, samples),
+        WEIGHTS: export_weights(network),
+        CURVES: curves_png(training["history"]),
+    }
+    return Model.assemble(
+        featurizer,
+        files,
+        name=name,
+        symmetric=shape.symmetric and featurizer.symmetric,
+        max_tokens=shape.max_tokens,
+        threshold=0.5,
+        search_threshold=0.5,
+        training=training,
+    )
 
 
 def _check_both_labels(examples: Examples, role: str) -> None:
@@ -116,15 +148,13 @@ def _check_both_labels(examples: Examples, role: str) -> None:
     if not 0 < positives < len(examples):
         raise InputError(
             f"The {role} pairs have {positives} duplicates and {len(examples) - positives} others, not "
-            "counting pairs of blank or identical texts. Both kinds are needed: give more labelled pairs."
+            "counting pairs of blank texts. Both kinds are needed: give more labelled pairs."
         )
 
 
-def _with_thresholds(model: Model, dev: Pairs) -> Model:
+def _with_thresholds(model: Model, featurizer: Featurizer, dev: Pairs) -> Model:
     """Choose them on the scores that users will get, which come from the exported graph."""
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(Path(folder) / "model")
-        scores = Detector(Path(folder) / "model", device="cpu").score(dev.texts_a, dev.texts_b)
+    scores = Scorer(model, "cpu", featurizer).score(*analyse_pairs(dev, featurizer))
     threshold, strict = (
         min(max(round(best_threshold(scores, dev.labels, false_alarm_cost=cost), 4), 0.0001), 1.0)
         for cost in (1, _SEARCH_FALSE_ALARM_COST)

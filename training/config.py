@@ -1,20 +1,45 @@
-"""The settings of a network and of its training. The defaults are the edge size."""
+"""The settings of a model's inputs, its network and its training. The defaults are the edge model's."""
 
 from dataclasses import dataclass
+
+ELMO = "elmo:https://tfhub.dev/google/elmo/3"
+UNIVERSAL_ENCODER = "use:https://tfhub.dev/google/universal-sentence-encoder/2"
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputConfig:
+    #: "static" for the bundled table, or what `open_encoder` takes.
+    embedder: str = "static"
+    #: Names of the edge model's groups, and numbers of the paper's (section 5.3).
+    groups: tuple[str | int, ...] = ("overlap", "sequence", "contrast", "tfidf", "vector")
+    #: For the paper's groups 3 and 4.
+    contextual_encoder: str = ELMO
+    sentence_encoder: str = UNIVERSAL_ENCODER
+    spacy: str = "en_core_web_sm"
+    #: Correct and lemmatise each text first (section 5.2). A dictionary implies it.
+    noisy: bool = False
+    dictionary: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkConfig:
-    #: Filters and LSTM units. The paper has 300.
+    #: Filters and LSTM units.
     width: int = 32
-    #: The two fully connected layers of each cascade and of the discriminator. The paper has 300 and 150.
+    #: The two fully connected layers of each cascade and of the discriminator.
     dense_widths: tuple[int, int] = (64, 32)
-    #: One linear layer that narrows each token for all the cascades, or 0 for none, as in the paper.
+    #: One linear layer that narrows each token for all the cascades, or 0 for none.
     projection: int = 48
+    #: How strongly attention follows the tokens' own cosines.
+    cosine_attention: float = 5
     #: Read [u + v, |u - v|] of the pooled texts, where the paper reads [u, v].
     symmetric: bool = True
-    #: This much of the static cosine is added to each logit, so that text of an unseen kind falls back on it.
+    #: The filters of a CNN layer over the features, or 0 for none.
+    feature_filters: int = 0
+    #: This much of the static cosine, where it is a feature, is added to each logit. Text of an unseen kind
+    #: falls back on it.
     cosine_weight: float = 8
+    #: The discriminator's loss does not reach the cascades.
+    independent: bool = False
     dropout: float = 0.1
     batch_norm: bool = False
     max_tokens: int = 64
@@ -23,16 +48,23 @@ class NetworkConfig:
 @dataclass(frozen=True, kw_only=True)
 class FitConfig:
     epochs: int = 10
-    #: Stop after this many epochs with no better development loss.
+    #: Stop after this many epochs with no better development `monitor`: "loss", "accuracy" or "f1".
     patience: int = 3
+    monitor: str = "loss"
     batch_size: int = 64
+    #: "adamw" has a warm-up, a cosine decay and clipping. The paper's four keep their rate.
+    optimizer: str = "adamw"
     learning_rate: float = 3e-3
     weight_decay: float = 0.02
     #: How much each cascade's own loss counts beside the discriminator's.
     head_weight: float = 0.3
+    #: Show each pair in a random order. The paper leaves that to augmentation.
+    swap_texts: bool = True
     seed: int = 0
 
 
-PAPER_NETWORK = NetworkConfig(
-    width=300, dense_widths=(300, 150), projection=0, symmetric=False, cosine_weight=0, batch_norm=True
-)
+@dataclass(frozen=True)
+class Preset:
+    inputs: InputConfig = InputConfig()
+    network: NetworkConfig = NetworkConfig()
+    fitting: FitConfig = FitConfig()

@@ -9,7 +9,6 @@ from paracade.tables import Source, Table, open_source, open_table, table_of
 from paracade.tables.formats import format_of_line
 from paracade.training.pairs import Pairs
 
-CORPUS_FORMATS = ("quora", "msrp", "pit")
 _USUAL_COLUMNS = (
     ("text_a", "text_b", "label"),
     ("sentence1", "sentence2", "label"),
@@ -35,9 +34,13 @@ def read_pairs(
     label: str | None = None,
     encoding: str = "utf-8",
 ) -> Pairs:
-    """Read labelled pairs. `format` is one of `CORPUS_FORMATS`, a table format, or None to go by the name."""
+    """Read labelled pairs. `format` is "quora", "msrp", "pit", a table format, or None to go by the name."""
     readers = {"quora": _read_quora, "msrp": _read_msrp, "pit": _read_pit}
     if format in readers:
+        if columns or label:
+            raise InputError(
+                f"The {format} format has fixed columns. Leave out --columns and --label, or --format."
+            )
         with open_source(path, encoding) as source:
             pairs = readers[format](source)
     else:

@@ -2,35 +2,34 @@
 
 import hashlib
 from collections.abc import Iterator
-from typing import TypeAlias
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from paracade.features import Featurizer, Positions
+from paracade.analysed import Analysed, Inputs, Positions
+from paracade.features import Featurizer
 from paracade.inputs import normalise_within_limit
 from paracade.text import Normaliser
 from paracade.training.pairs import Pairs
 
-Inputs: TypeAlias = dict[str, NDArray[np.float32]]
 # Lengths are grouped this coarsely for shuffling, so that a batch still mixes kinds of text.
 _LENGTH_STEP = 4
 
 
+def analyse_pairs(pairs: Pairs, featurizer: Featurizer) -> tuple[Analysed, Positions, Positions]:
+    normalise = partial(normalise_within_limit, Normaliser(), featurizer.needs_case)
+    analysed, positions = featurizer.analyse(map(normalise, pairs.texts_a + pairs.texts_b))
+    return analysed, positions[: len(pairs)], positions[len(pairs) :]
+
+
 class Examples:
-    """The pairs that a network would be asked about: those with two different texts that have words."""
+    """The pairs in which both texts have words. Scoring never shows a network the others."""
 
     def __init__(self, pairs: Pairs, featurizer: Featurizer, max_tokens: int) -> None:
-        normaliser = Normaliser()
-        texts = (
-            normalise_within_limit(normaliser, featurizer.needs_case, text)
-            for text in pairs.texts_a + pairs.texts_b
-        )
-        self._analysed, positions = featurizer.analyse(texts)
-        left, right = positions.reshape(2, -1)
+        self._analysed, *sides = analyse_pairs(pairs, featurizer)
         words = self._analysed.texts.word_counts
-        usable = (left != right) & (words[left] > 0) & (words[right] > 0)
-        self._embedder, self._left, self._right = featurizer.embedder, left[usable], right[usable]
+        usable = (words[sides[0]] > 0) & (words[sides[1]] > 0)
+        self._left, self._right = (side[usable] for side in sides)
         self.labels = pairs.labels[usable]
         self.features = featurizer.features(self._analysed, self._left, self._right)
         self._lengths = np.minimum(self._analysed.lengths(self._left, self._right), max_tokens)
@@ -44,8 +43,8 @@ class Examples:
     def inputs(self, batch: Positions, swap: bool = False) -> Inputs:
         left, right = (self._right, self._left) if swap else (self._left, self._right)
         length = int(self._lengths[batch].max())
-        inputs = self._embedder.graph_inputs(self._analysed.embedded, left[batch], right[batch], length)
-        return inputs | {"features": self.features[batch]}
+        inputs = self._analysed.embedding.graph_inputs(left[batch], right[batch], length)
+        return inputs | {"features": self.features[batch]} if self.features.shape[1] else inputs
 
     def in_order_of_length(self, size: int) -> Iterator[Positions]:
         order = self._lengths.argsort(kind="stable")

@@ -11,6 +11,7 @@ from paracade.errors import ParacadeError
 from paracade.extras import needs_extra
 from paracade.model.onnx_runtime import onnxruntime
 from paracade.training.frameworks import tf
+from paracade.training.network import DISCRIMINATOR
 
 with needs_extra("train"):
     import tf2onnx
@@ -23,13 +24,15 @@ class ExportError(ParacadeError, RuntimeError):
     """The exported graph is not the network that was trained."""
 
 
-def export_graph(network: Any, samples: Iterable[dict[str, NDArray[np.float32]]]) -> bytes:
+def export_graph(
+    network: Any, features: list[str], samples: Iterable[dict[str, NDArray[np.float32]]]
+) -> bytes:
     """The discriminator's probability, for any batch and length. `samples` are batches to check it on."""
     names = list(network.input)
     signature = [tf.TensorSpec(network.input[name].shape, tf.float32, name) for name in names]
 
     def probability(*inputs: Any) -> dict[str, Any]:
-        logits = network(dict(zip(names, inputs, strict=True)), training=False)[0]
+        logits = network(dict(zip(names, inputs, strict=True)), training=False)[DISCRIMINATOR]
         return {"score": tf.sigmoid(tf.reshape(logits, [-1]))}
 
     with tf.device("/CPU:0"):
@@ -41,6 +44,7 @@ def export_graph(network: Any, samples: Iterable[dict[str, NDArray[np.float32]]]
                 "tf2onnx did not convert the LSTM layers. Install the versions of the train extra."
             )
         _drop_initial_states(graph.graph)
+        graph.metadata_props.add(key="features", value=" ".join(features))
         content: bytes = graph.SerializeToString()
         check_graph(content, lambda sample: function(*map(sample.get, names))["score"].numpy(), samples)
     return content

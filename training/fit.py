@@ -12,22 +12,45 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from paracade.analysed import Inputs
 from paracade.errors import InputError
 from paracade.training.config import FitConfig, NetworkConfig
-from paracade.training.examples import Examples, Inputs
+from paracade.training.evaluation import measure
+from paracade.training.examples import Examples
 from paracade.training.frameworks import keras, tf
-from paracade.training.network import HEADS
+from paracade.training.network import CASCADES, DISCRIMINATOR
+
+_PAPER_OPTIMIZERS = {"adam": "Adam", "nadam": "Nadam", "adadelta": "Adadelta", "sgd": "SGD"}
+_MONITORS = ("loss", "accuracy", "f1")
 
 
 @dataclass
-class _Progress:
-    #: For each finished epoch, its training loss and each head's development loss and accuracy.
+class Progress:
+    config: FitConfig
+    #: For each finished epoch, its training loss and each head's development figures.
     history: list[dict[str, Any]] = field(default_factory=list)
-    best_weights: list[NDArray[np.float32]] = field(default_factory=list)
+    #: For each discriminator, the whole network's weights at its best epoch.
+    best_weights: dict[str, list[NDArray[np.float32]]] = field(default_factory=dict)
 
-    def epochs_since_best(self) -> int:
-        losses = [epoch["dev_loss"][HEADS[0]] for epoch in self.history]
-        return len(losses) - 1 - int(np.argmin(losses)) if losses else 0
+    def best_epoch(self, head: str) -> int:
+        """Counted from 1. Epochs after the head ran out of patience do not count."""
+        gains = [
+            gain(self.config.monitor, epoch[f"dev_{self.config.monitor}"][head]) for epoch in self.history
+        ]
+        best = 0
+        for epoch in range(len(gains)):
+            if epoch - best <= self.config.patience and gains[epoch] > gains[best]:
+                best = epoch
+        return best + 1
+
+    def is_finished(self) -> bool:
+        waits = [len(self.history) - self.best_epoch(head) for head in self.best_weights]
+        return len(self.history) >= self.config.epochs or min(waits, default=0) >= self.config.patience
+
+
+def gain(monitor: str, value: float) -> float:
+    """The figure with the sign that makes higher better."""
+    return -value if monitor == "loss" else value
 
 
 def fit(
@@ -39,52 +62,61 @@ def fit(
     *,
     checkpoint: Path | None = None,
     show_progress: bool = False,
-) -> list[dict[str, Any]]:
-    """Leave the network with its best epoch's weights, and return each epoch's figures."""
+) -> Progress:
+    if config.monitor not in _MONITORS:
+        raise InputError(f"Cannot monitor {config.monitor!r}. Choose from {', '.join(_MONITORS)}.")
     size = min(config.batch_size, len(train))
-    steps = config.epochs * math.ceil(len(train) / size)
-    optimizer = _optimizer(network, config, steps)
+    optimizer = _optimizer(network, config, config.epochs * math.ceil(len(train) / size))
     step = _training_step(network, optimizer, config)
-    predict = tf.function(lambda inputs: tf.concat(network(inputs), axis=1), input_signature=[_spec(network)])
+    predict = tf.function(lambda inputs: network(inputs), input_signature=[_spec(network)])
     variables = network.variables + optimizer.variables
-    run = hashlib.sha256(f"{shape} {config} {train.fingerprint()} {dev.fingerprint()}".encode()).hexdigest()
-    progress = _resume(checkpoint, run, variables) if checkpoint and checkpoint.exists() else _Progress()
+    run = f"{shape} {config} {[v.shape for v in variables]} {train.fingerprint()} {dev.fingerprint()}"
+    saved = (
+        _Checkpoint(checkpoint, hashlib.sha256(run.encode()).hexdigest(), variables) if checkpoint else None
+    )
+    progress = saved.resume(config) if saved else Progress(config)
 
-    while len(progress.history) < config.epochs and progress.epochs_since_best() < config.patience:
+    while not progress.is_finished():
         epoch = len(progress.history) + 1
         random = np.random.default_rng([config.seed, epoch])
         # Batch normalisation would learn the statistics of one length from a batch of one length.
         batches = train.shuffled(size, random, by_length=not shape.batch_norm)
         label = f"epoch {epoch}/{config.epochs}"
-        with tqdm(
-            total=len(batches), desc=label, unit="batch", disable=not show_progress, mininterval=1
-        ) as bar:
+        with tqdm(None, label, len(batches), unit="batch", disable=not show_progress, mininterval=1) as bar:
             loss = 0.0
             for batch in batches:
-                loss += float(step(train.inputs(batch, swap=random.random() < 0.5), train.labels[batch]))
+                swap = config.swap_texts and random.random() < 0.5
+                loss += float(step(train.inputs(batch, swap), train.labels[batch])) / len(batches)
                 bar.update()
-            progress.history.append({"train_loss": round(loss / len(batches), 5), **_assess(predict, dev)})
+            if not math.isfinite(loss):
+                raise InputError(f"The loss became {loss} in epoch {epoch}. Lower the learning rate.")
+            progress.history.append({"train_loss": round(loss, 5), **_assess(predict, dev)})
             bar.set_postfix(
-                {key: progress.history[-1][key][HEADS[0]] for key in ("dev_loss", "dev_accuracy")}
+                {key: progress.history[-1][key][DISCRIMINATOR] for key in ("dev_loss", "dev_accuracy")}
             )
-        if progress.epochs_since_best() == 0:
-            progress.best_weights = network.get_weights()
-        if checkpoint:
-            _save(checkpoint, run, variables, progress)
-    network.set_weights(progress.best_weights)
-    return progress.history
+        for head in network.output:
+            if head not in CASCADES and progress.best_epoch(head) == epoch:
+                progress.best_weights[head] = network.get_weights()
+        if saved:
+            saved.save(progress)
+    return progress
 
 
 def _optimizer(network: Any, config: FitConfig, steps: int) -> Any:
-    warmup = steps // 30
-    schedule = keras.optimizers.schedules.CosineDecay(
-        config.learning_rate / 20,
-        steps - warmup,
-        0.02,
-        warmup_target=config.learning_rate,
-        warmup_steps=warmup,
-    )
-    optimizer = keras.optimizers.AdamW(schedule, weight_decay=config.weight_decay, global_clipnorm=2.0)
+    rate, warmup = config.learning_rate, steps // 30
+    if config.optimizer == "adamw":
+        schedule = keras.optimizers.schedules.CosineDecay(
+            rate / 20, steps - warmup, 0.02, warmup_target=rate, warmup_steps=warmup
+        )
+        optimizer = keras.optimizers.AdamW(schedule, weight_decay=config.weight_decay, global_clipnorm=2.0)
+    elif config.optimizer in _PAPER_OPTIMIZERS:
+        # Adadelta sets its own step, which its rate only scales: Keras advises 1 for the original method.
+        rate = 1.0 if config.optimizer == "adadelta" else rate
+        optimizer = getattr(keras.optimizers, _PAPER_OPTIMIZERS[config.optimizer])(rate)
+    else:
+        raise InputError(
+            f"No optimiser is {config.optimizer!r}. Choose from adamw, {', '.join(_PAPER_OPTIMIZERS)}."
+        )
     optimizer.build(network.trainable_variables)
     return optimizer
 
@@ -94,55 +126,69 @@ def _spec(network: Any) -> dict[str, Any]:
 
 
 def _training_step(network: Any, optimizer: Any, config: FitConfig) -> Any:
-    head_weights = tf.constant([1.0] + [config.head_weight] * (len(HEADS) - 1))
-
     def step(inputs: Inputs, labels: Any) -> Any:
         with tf.GradientTape() as tape:
-            logits = tf.concat(network(inputs, training=True), axis=1)
-            losses = tf.reduce_mean(tf.nn.softplus(logits) - labels[:, None] * logits, axis=0)
-            loss = tf.reduce_sum(head_weights * losses)
-        optimizer.apply(tape.gradient(loss, network.trainable_variables), network.trainable_variables)
-        return losses[0]
+            logits = network(inputs, training=True)
+            losses = {
+                head: tf.reduce_mean(tf.nn.softplus(x) - labels[:, None] * x) for head, x in logits.items()
+            }
+            total = sum(
+                loss * (config.head_weight if head in CASCADES else 1) for head, loss in losses.items()
+            )
+        optimizer.apply(tape.gradient(total, network.trainable_variables), network.trainable_variables)
+        return losses[DISCRIMINATOR]
 
     return tf.function(step, input_signature=[_spec(network), tf.TensorSpec([None])])
 
 
 def _assess(predict: Any, dev: Examples) -> dict[str, dict[str, float]]:
-    logits = np.empty((len(dev), len(HEADS)))
-    for batch in dev.in_order_of_length(512):
-        logits[batch] = predict(dev.inputs(batch))
-    labels = dev.labels[:, None]
-    figures = {
-        "dev_loss": np.logaddexp(0, logits) - labels * logits,
-        "dev_accuracy": (logits > 0) == (labels > 0.5),
-    }
-    return {
-        name: dict(zip(HEADS, rows.mean(axis=0).round(5).tolist(), strict=True))
-        for name, rows in figures.items()
-    }
+    batches = list(dev.in_order_of_length(512))
+    outputs, labels = [predict(dev.inputs(batch)) for batch in batches], dev.labels[np.concatenate(batches)]
+    figures: dict[str, dict[str, float]] = {f"dev_{name}": {} for name in _MONITORS}
+    for head in outputs[0]:
+        logits = np.concatenate([output[head][:, 0] for output in outputs])
+        found = measure(logits, labels, 0) | {
+            "loss": float(np.mean(np.logaddexp(0, logits) - labels * logits))
+        }
+        for name in _MONITORS:
+            figures[f"dev_{name}"][head] = round(found[name], 5)
+    return figures
 
 
-def _save(path: Path, run: str, variables: list[Any], progress: _Progress) -> None:
-    partial = path.with_name(path.name + ".partial")
-    arrays = [variable.numpy() for variable in variables] + progress.best_weights
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            np.savez(file, *arrays, run=run, history=json.dumps(progress.history))
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write the checkpoint {path}: {error.strerror}.") from None
+@dataclass(frozen=True)
+class _Checkpoint:
+    path: Path
+    #: A hash of the data and the settings.
+    run: str
+    variables: list[Any]
 
+    def save(self, progress: Progress) -> None:
+        partial = self.path.with_name(self.path.name + ".partial")
+        lists = {"now": [variable.numpy() for variable in self.variables], **progress.best_weights}
+        arrays = {f"{name} {i}": array for name, found in lists.items() for i, array in enumerate(found)}
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("wb") as file:
+                np.savez(file, run=self.run, history=json.dumps(progress.history), **arrays)
+            partial.replace(self.path)
+        except OSError as error:
+            raise InputError(f"Cannot write the checkpoint {self.path}: {error.strerror}.") from None
 
-def _resume(path: Path, run: str, variables: list[Any]) -> _Progress:
-    try:
-        with np.load(path) as saved:
-            same_run, history = saved["run"] == run, json.loads(str(saved["history"]))
-            arrays = [saved[f"arr_{i}"] for i in range(len(saved) - 2)]
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        raise InputError(f"The checkpoint {path} is damaged. Delete it to start again.") from None
-    if not same_run:
-        raise InputError(f"The checkpoint {path} is of other data or settings. Delete it to start again.")
-    for variable, array in zip(variables, arrays, strict=False):
-        variable.assign(array)
-    return _Progress(history, arrays[len(variables) :])
+    def resume(self, config: FitConfig) -> Progress:
+        if not self.path.exists():
+            return Progress(config)
+        lists: dict[str, list[Any]] = {}
+        try:
+            with np.load(self.path) as saved:
+                same_run, history = saved["run"] == self.run, json.loads(str(saved["history"]))
+                for key in (key for key in saved if " " in key):
+                    lists.setdefault(key.split()[0], []).append(saved[key])
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            raise InputError(f"The checkpoint {self.path} is damaged. Delete it to start again.") from None
+        if not same_run:
+            raise InputError(
+                f"The checkpoint {self.path} is of other data or settings. Delete it to start again."
+            )
+        for variable, array in zip(self.variables, lists.pop("now"), strict=True):
+            variable.assign(array)
+        return Progress(config, history, lists)

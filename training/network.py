@@ -15,49 +15,66 @@ from paracade.training.config import NetworkConfig
 from paracade.training.frameworks import keras, tf
 
 Tensor: TypeAlias = Any
-HEADS = ("discriminator", "cnn_attention", "lstm", "lstm_attention")
-# How strongly attention follows the tokens' own cosines. It also carries their mask for padding.
-_COSINE_SHARPNESS = 5.0
+DISCRIMINATOR = "discriminator"
+CASCADES = ("cnn_attention", "lstm", "lstm_attention")
+#: A second discriminator that reads no features, to show what they add.
+CONTROL = "control"
 # The static cosine at which a pair is about as likely a duplicate as not.
 _EVEN_COSINE = 0.8
 
 
-def build_network(config: NetworkConfig, featurizer: Featurizer, features: NDArray[np.float32]) -> Any:
-    """Figure 1. It gives a logit for each of `HEADS`; `features` is a sample to standardise them by."""
-    layers = keras.layers
+def build_network(
+    config: NetworkConfig, featurizer: Featurizer, features: NDArray[np.float32], *, control: bool = False
+) -> Any:
+    """Figure 1. It gives a logit for each head, by name; `features` is a sample to standardise them by."""
     inputs = {
         "tokens": keras.Input((None, featurizer.embedder.token_width), name="tokens"),
         "cosines": keras.Input((None, None), name="cosines"),
         "mask": keras.Input((None, 1), name="mask"),
-        "features": keras.Input((features.shape[1],), name="features"),
     }
-    tokens, cosines, mask = inputs["tokens"], inputs["cosines"], inputs["mask"]
+    outputs = _cascades(config, **inputs)
+    learned = [keras.ops.stop_gradient(x) if config.independent else x for x in outputs.values()]
+    extra = []
+    if featurizer.feature_names:
+        inputs["features"] = keras.Input((len(featurizer.feature_names),), name="features")
+        extra = [Standardise(features, name="standardise")(inputs["features"])]
+    if extra and config.feature_filters:
+        # A convolution over one position whose channels are the features.
+        extra = [keras.layers.Dense(config.feature_filters, activation="relu", name="feature_cnn")(extra[0])]
+    for name, read in {DISCRIMINATOR: learned + extra, **({CONTROL: learned} if control else {})}.items():
+        outputs[name] = _fully_connected(keras.layers.Concatenate()(read), config, name)
+    heads = sorted(outputs, key=lambda name: name != DISCRIMINATOR)
+    logits = {name: keras.layers.Dense(1, name=name)(outputs[name]) for name in heads}
+    if config.cosine_weight and "cosine" in featurizer.feature_names:
+        at = featurizer.feature_names.index("cosine")
+        prior = config.cosine_weight * (inputs["features"][:, at : at + 1] - _EVEN_COSINE)
+        logits = {name: logit if name == CONTROL else logit + prior for name, logit in logits.items()}
+    return keras.Model(inputs, logits)
+
+
+def _cascades(config: NetworkConfig, tokens: Tensor, cosines: Tensor, mask: Tensor) -> dict[str, Tensor]:
+    """Figure 2."""
     if config.projection:
         tokens = TokenDense(config.projection, use_bias=False, name="projection")(tokens)
 
     def lstm(name: str) -> Any:
         # cuDNN's operators cannot be exported, so they stay out even where there is a GPU.
-        return layers.LSTM(config.width, return_sequences=True, use_cudnn=False, name=name)
+        return keras.layers.LSTM(config.width, return_sequences=True, use_cudnn=False, name=name)
+
+    def attend(states: Tensor) -> Tensor:
+        return SoftAttention(config.cosine_attention)(states, cosines)
 
     def head(states: Tensor, name: str) -> Tensor:
         return _fully_connected(Pooling(config.symmetric)(states, mask), config, name)
 
     unigrams = TokenDense(config.width, activation="relu", name="cnn_unigrams")(tokens)
-    bigrams = Bigrams(config.width, name="cnn_bigrams")(SoftAttention()(unigrams, cosines))
-    attended = lstm("lstm_after")(SoftAttention()(lstm("lstm_before")(tokens), cosines))
-    learned = [
-        head(bigrams, "cnn_attention"),
-        head(lstm("lstm_plain")(tokens), "lstm"),
-        head(attended, "lstm_attention"),
-    ]
-    standardised = Standardise(features, name="standardise")(inputs["features"])
-    joined = _fully_connected(layers.Concatenate()([*learned, standardised]), config, "discriminator")
-    logits = [layers.Dense(1, name=name)(x) for name, x in zip(HEADS, [joined, *learned], strict=True)]
-    if config.cosine_weight:
-        at = featurizer.feature_names.index("cosine")
-        prior = config.cosine_weight * (inputs["features"][:, at : at + 1] - _EVEN_COSINE)
-        logits = [logit + prior for logit in logits]
-    return keras.Model(inputs, logits)
+    bigrams = Bigrams(config.width, name="cnn_bigrams")(attend(unigrams))
+    attended = lstm("lstm_after")(attend(lstm("lstm_before")(tokens)))
+    return {
+        "cnn_attention": head(bigrams, "cnn_attention"),
+        "lstm": head(lstm("lstm_plain")(tokens), "lstm"),
+        "lstm_attention": head(attended, "lstm_attention"),
+    }
 
 
 def _fully_connected(x: Tensor, config: NetworkConfig, name: str) -> Tensor:
@@ -86,11 +103,17 @@ class TokenDense(keras.layers.Dense):  # type: ignore[misc]
 class SoftAttention(keras.layers.Layer):  # type: ignore[misc]
     """Each state beside what it attends to in the other text, their difference and their product."""
 
+    def __init__(self, cosine_weight: float, **options: Any) -> None:
+        super().__init__(**options)
+        self.cosine_weight = cosine_weight
+
     def call(self, states: Tensor, cosines: Tensor) -> Tensor:
+        # Padding has a cosine far below -1, which masks it either way.
+        bias = self.cosine_weight * cosines if self.cosine_weight else tf.minimum(cosines + 2.0, 0.0)
         left, right = tf.split(states, 2)
         others = tf.concat([right, left], axis=0)
         logits = tf.matmul(states, others, transpose_b=True) * states.shape[-1] ** -0.5
-        attended = tf.matmul(tf.nn.softmax(logits + _COSINE_SHARPNESS * cosines), others)
+        attended = tf.matmul(tf.nn.softmax(logits + bias), others)
         return tf.concat([states, attended, states - attended, states * attended], axis=-1)
 
 

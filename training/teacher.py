@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from paracade.cache import Cache
 from paracade.extras import needs_extra
 from paracade.model.onnx_runtime import onnxruntime
 
@@ -28,10 +29,18 @@ class MiniLM:
         graph = hf_hub_download(REPOSITORY, "onnx/model_quantized.onnx" if quantised else "onnx/model.onnx")
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._batch_size = batch_size
+        self._name = "minilm-int8" if quantised else "minilm"
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A unit vector for each text."""
         return self.encode_ids([encoding.ids for encoding in self.tokenizer.encode_batch(list(texts))])
+
+    def encode_once(self, texts: Sequence[str], cache: Cache) -> NDArray[np.float16]:
+        """The same, kept on disk for the next run."""
+        rows = cache.get(
+            self._name, texts, lambda new: [row.tobytes() for row in self.encode(new).astype(np.float16)]
+        )
+        return np.frombuffer(b"".join(rows), np.float16).reshape(-1, DIMENSIONS)
 
     def encode_ids(self, sequences: Sequence[Sequence[int]]) -> NDArray[np.float32]:
         vectors = np.empty((len(sequences), DIMENSIONS), np.float32)

@@ -1,13 +1,16 @@
 """The `paracade` command. Data goes to stdout; progress and messages go to stderr."""
 
+import os
 import signal
+import sys
 import threading
+from pathlib import Path
 from typing import Any
 
 import click
 
 from paracade import __version__
-from paracade.cli import augment, labelled, scoring
+from paracade.cli import augment, evaluate, scoring, train
 from paracade.errors import ParacadeError
 
 
@@ -20,9 +23,17 @@ class _Commands(click.Group):
         if threading.current_thread() is threading.main_thread():
             # As an exception, a request to stop lets unfinished output be removed.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:
+                setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
         try:
             return super().invoke(ctx)
         except ParacadeError as error:
+            raise _Refusal(str(error)) from None
+        except BrokenPipeError:
+            # The reader has seen enough, and click leaves quietly.
+            raise
+        except OSError as error:
             raise _Refusal(str(error)) from None
 
 
@@ -32,8 +43,8 @@ class _Commands(click.Group):
         scoring.compare,
         scoring.score,
         scoring.info,
-        labelled.evaluate,
-        labelled.train,
+        evaluate.evaluate,
+        train.train,
         augment.augment,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

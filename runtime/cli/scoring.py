@@ -1,5 +1,7 @@
 """The commands that score texts, and `info`."""
 
+import re
+import sys
 from collections.abc import Iterator
 
 import click
@@ -9,6 +11,7 @@ from paracade import __version__
 from paracade.cli import options
 from paracade.cli.output import reporting_long_texts, say, show
 from paracade.detector import Detector
+from paracade.errors import InputError
 from paracade.model.folder import BUNDLED, Model
 from paracade.model.onnx_runtime import onnxruntime
 from paracade.model.scorer import Scorer
@@ -30,6 +33,10 @@ def compare(detector: Detector, texts: tuple[str, str], as_json: bool) -> None:
     Example:
       paracade compare "I can log in" "I can't log in"
     """
+    if re.search("[\udc80-\udcff]", "".join(texts)):
+        raise InputError(
+            f"A text is not valid {sys.getfilesystemencoding()}. Use a UTF-8 locale and terminal."
+        )
     result = detector.compare(*texts)
     fields = {"is_duplicate": result.is_duplicate, "match": result.match, "signals": result.signals}
     show({"score": round(result.score, 4), **fields}, as_json)

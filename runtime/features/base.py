@@ -16,6 +16,8 @@ class FeatureGroup(Part, ABC):
     features: ClassVar[tuple[str, ...]]
     #: It runs a tagger, and so needs `Normalised.cased`.
     needs_case: ClassVar[bool] = False
+    #: Its features are known to be the same whichever text comes first.
+    symmetric: ClassVar[bool] = False
 
     @abstractmethod
     def __call__(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:

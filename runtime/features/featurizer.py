@@ -28,6 +28,7 @@ class Featurizer:
         self.cache = cache or Cache()
         self.feature_names = [feature for group in self.groups for feature in group.features]
         self.needs_case = preprocessor is not None or any(group.needs_case for group in self.groups)
+        self.symmetric = all(group.symmetric for group in self.groups)
         for group in self.groups:
             if isinstance(group, StaticGroup) and not isinstance(embedder, StaticEmbedder):
                 raise InputError(f"The feature group {group.name!r} needs the static embedder. Leave it out.")

@@ -11,7 +11,11 @@ from paracade.features.base import FeatureGroup
 from paracade.featurizer_ext import kernels
 
 
-class Overlap(FeatureGroup):
+class EdgeGroup(FeatureGroup):
+    symmetric = True
+
+
+class Overlap(EdgeGroup):
     name, version = "overlap", 1
     features = tuple(
         f"{gram}_{measure}"
@@ -23,7 +27,7 @@ class Overlap(FeatureGroup):
         return kernels.ngram_overlaps(analysed.texts, left, right)
 
 
-class Sequence(FeatureGroup):
+class Sequence(EdgeGroup):
     name, version = "sequence", 1
     features = (
         *(
@@ -39,7 +43,7 @@ class Sequence(FeatureGroup):
         return kernels.sequence_features(analysed.texts, left, right)
 
 
-class Contrast(FeatureGroup):
+class Contrast(EdgeGroup):
     name, version = "contrast", 1
     features = ("numbers_shared", "numbers_changed", "numbers_unshared", "negation_differs", "both_negate")
 
@@ -53,7 +57,7 @@ class Contrast(FeatureGroup):
         return kernels.contrast_features(texts, left, right)[:, columns] > 0
 
 
-class StaticGroup(FeatureGroup):
+class StaticGroup(EdgeGroup):
     """It reads the static table, so it goes with no other embedder."""
 
     @staticmethod

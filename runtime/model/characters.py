@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,42 +17,52 @@ from paracade.featurizer_ext import kernels
 _MATCHING_SHARE = 0.9
 _STEEPNESS = 40
 _BEST = 0.99
-#: Emoji are decoration unless they are this share of a text's words, as in "this film was 👎".
-_EMOJI_SHARE = 0.2
+#: Emoji are decoration unless they are this share of a text's words, or one text alone disapproves.
+_EMOJI_SHARE = 0.25
+_DISAPPROVING = frozenset("👎😡😠🤬💔❌🤮🤢☹🙁😞😢")
+#: Fewer letters than this are a symbol, such as π, rather than a word.
+_SHORTEST_WORD = 3
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _ASCII_WORD = re.compile("[a-z0-9]+")
-_NUMBER = re.compile(r"\d+")
-_REPEAT = re.compile(r"(\W)\1+")
+_NUMBER = re.compile(r"-?\d+(?:[.,:]\d+)*")
+_REPEAT = re.compile(r"(.)\1+")
 
 
 class Reading(NamedTuple):
     """What the network cannot read of one normalised text."""
 
-    letters: str = ""
-    symbols: str = ""
+    letters: str
+    emoji: frozenset[str]
+    has_foreign_word: bool
+    emoji_are_words: bool
     #: Too little is left for the network to judge.
-    unreadable: bool = False
+    unreadable: bool
 
 
 def read(text: str) -> Reading:
     words = _ASCII_WORD.findall(text)
     rest = [] if text.isascii() else _NOT_ASCII.findall(text)
-    letters = "".join(char for char in rest if _category(char) == "L")
-    symbols = _REPEAT.sub(r"\1", "".join(char for char in rest if _category(char) == "S"))
-    telling = len(symbols) >= _EMOJI_SHARE * (len(words) + len(symbols))
+    letters = "".join(char for char in rest if _kind(char) == "letter")
+    emoji = frozenset(char for char in rest if _kind(char) == "emoji")
     # A Chinese character says about as much as three letters do.
     weight = sum(3 if char >= "\u2e80" else 1 for char in letters)
-    return Reading(letters, symbols if telling else "", weight >= sum(map(len, words)))
+    emoji_are_words = len(emoji) >= _EMOJI_SHARE * (len(words) + len(emoji))
+    return Reading(letters, emoji, weight >= _SHORTEST_WORD, emoji_are_words, weight >= sum(map(len, words)))
 
 
-def parts_to_compare(a: str, b: str, reading_a: Reading, reading_b: Reading) -> tuple[str, str] | None:
+def parts_to_compare(a: str, b: str, first: Reading, second: Reading) -> tuple[str, str] | None:
     """The characters whose likeness limits the pair's score, if there are any."""
-    if reading_a.unreadable or reading_b.unreadable:
+    if first.unreadable or second.unreadable:
         return _essence(a), _essence(b)
-    if reading_a.letters and reading_b.letters and reading_a.letters != reading_b.letters:
-        return reading_a.letters, reading_b.letters
-    if reading_a.symbols and reading_b.symbols and set(reading_a.symbols) != set(reading_b.symbols):
-        return reading_a.symbols, reading_b.symbols
+    if first.letters != second.letters:
+        if first.letters and second.letters:
+            return first.letters, second.letters
+        if first.has_foreign_word or second.has_foreign_word:
+            return _essence(a), _essence(b)
+    only_a, only_b = first.emoji - second.emoji, second.emoji - first.emoji
+    opposed = only_a.isdisjoint(_DISAPPROVING) != only_b.isdisjoint(_DISAPPROVING)
+    if only_a and only_b and (opposed or (first.emoji_are_words and second.emoji_are_words)):
+        return "".join(only_a), "".join(only_b)
     return None
 
 
@@ -73,9 +84,10 @@ def subsequence_shares(pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
 
 
 def _essence(text: str) -> str:
-    """The text without spaces, repeated marks, and punctuation that stands beside something else."""
-    text = _REPEAT.sub(r"\1", text.replace(" ", ""))
-    return "".join(char for char in text if _category(char) != "P") or text
+    """The text without spaces, skin tones, and punctuation that is neither in a number nor all there is."""
+    text = text.replace(" ", "")
+    kept = (char for char, after in pairwise(text + " ") if _kind(char) != "minor" or after.isdigit())
+    return "".join(kept) or _REPEAT.sub(r"\1", text)
 
 
 def _numbers_changed(a: str, b: str) -> bool:
@@ -84,7 +96,11 @@ def _numbers_changed(a: str, b: str) -> bool:
 
 
 @lru_cache(4096)
-def _category(char: str) -> str:
-    """Unicode's major category. Marks count as letters, and the unassigned (new emoji) as symbols."""
-    major = unicodedata.category(char)[0]
-    return {"M": "L", "N": "L", "C": "S"}.get(major, major)
+def _kind(char: str) -> str:
+    category = unicodedata.category(char)
+    if category[0] in "LMN":
+        return "letter"
+    if category[0] == "P" or "\U0001f3fb" <= char <= "\U0001f3ff":
+        return "minor"
+    # An unassigned character is most likely an emoji that is newer than this Python.
+    return "emoji" if category in ("So", "Cn", "Co") and char >= "\u2190" else "symbol"

@@ -1,6 +1,7 @@
 """A model folder: read with every checksum verified, and written whole or not at all."""
 
 import hashlib
+import json
 import os
 import shutil
 from dataclasses import dataclass, replace
@@ -110,12 +111,22 @@ def check_replaceable(folder: Path) -> None:
     if not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the model.")
     present = {path.name for path in folder.iterdir()}
+    if folder.samefile("."):
+        raise InputError(f"{folder} is the current folder, which saving would replace. Name one inside it.")
     if MANIFEST in present:
-        present -= {MANIFEST, *Manifest.parse(_read(folder, MANIFEST), f"The model {folder}").checksums}
+        present -= _files_of_model(folder)
     if present:
         raise InputError(
             f"{folder} holds {min(present)!r}, which is no part of a model. Name a new or empty folder."
         )
+
+
+def _files_of_model(folder: Path) -> set[str]:
+    try:
+        return {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["checksums"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        # A model whose manifest is damaged can be replaced, if it has only the usual files.
+        return {path.name for path in BUNDLED.iterdir()} if (folder / GRAPH).exists() else set()
 
 
 def _read(folder: Path, name: str) -> bytes:

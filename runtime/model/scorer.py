@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paracade.errors import ModelError
-from paracade.features import Analysed, Positions
+from paracade.features import Analysed, Featurizer, Positions
 from paracade.features.groups import Contrast
 from paracade.model import characters, windows
 from paracade.model.folder import Model
@@ -21,15 +21,12 @@ _BELOW_ONE = np.float32(0.9999)
 
 
 class Scorer:
-    def __init__(self, model: Model, device: str = "cpu") -> None:
+    def __init__(self, model: Model, device: str = "cpu", featurizer: Featurizer | None = None) -> None:
         self.manifest = model.manifest
-        self.featurizer = model.featurizer()
+        self.featurizer = featurizer or model.featurizer()
         self.graph = Graph(model, device)
-        widths = {
-            "tokens": self.featurizer.embedder.token_width,
-            "features": len(self.featurizer.feature_names),
-        }
-        if any(self.graph.input_widths.get(name, 0) != width for name, width in widths.items()):
+        expected = self.featurizer.embedder.token_width, " ".join(self.featurizer.feature_names)
+        if (self.graph.token_width, self.graph.features) != expected:
             raise ModelError(f"{model.where} is damaged: its graph does not fit its manifest. {RESTORE}")
 
     def score(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:

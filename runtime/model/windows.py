@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 _UNIT = re.compile(r" ?(?:[a-z0-9']{1,24}|\S)")
 _CONTEXT = 8
 _WINDOW = 40
-# The weights of the mean over windows. Shared text counts for little, or a long opening would decide.
+# The weights of the mean over windows.
 _WINDOW_WEIGHT = 2
 _CONTRAST_WEIGHT = 24
 _SHARED_UNIT_WEIGHT = 0.02
 _MOST_SHARED_WEIGHT = 12
+# Shared text can outweigh a changed word, but counts for nothing beside a larger difference.
+_FORGIVABLE_DIFFERENCES = 3
 
 
 class Window(NamedTuple):
@@ -56,6 +58,7 @@ def combine(
     differences = np.array([window.differences for split in splits for window in split.windows])
     weights = _WINDOW_WEIGHT + differences + _CONTRAST_WEIGHT * np.any(contrasts, axis=1)
     shared = np.minimum([_SHARED_UNIT_WEIGHT * split.shared for split in splits], _MOST_SHARED_WEIGHT)
+    shared *= np.bincount(pair, differences > _FORGIVABLE_DIFFERENCES) == 0
     means = (np.bincount(pair, weights * scores) + shared) / (np.bincount(pair, weights) + shared)
     return np.asarray(means, np.float32)
 

@@ -76,7 +76,7 @@ class DelimitedTable(Table):
             raise InputError(
                 f"{self.name}, line {row.line}: {len(row.values)} cells, but the header on line "
                 f"{self.header.line} has {width}, in {row.source[:80]!r}. Put quotes around a cell that "
-                f"holds {self.delimiter!r}, or delete any title above the header."
+                f"holds {self.delimiter!r}, with no space before them, or delete any title above the header."
             )
 
     def _missing_column_remedy(self, name: str, flag: str) -> str:

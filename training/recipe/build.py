@@ -5,12 +5,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from paracade.cache import Cache
 from paracade.embedders import StaticEmbedder
 from paracade.errors import InputError
+from paracade.features import Featurizer
 from paracade.model.manifest import Manifest
 from paracade.text import Normaliser
 from paracade.training.cascades import train
-from paracade.training.config import FitConfig, NetworkConfig
+from paracade.training.config import FitConfig, NetworkConfig, Preset
 from paracade.training.distil import distil_table
 from paracade.training.pairs import Pairs
 from paracade.training.recipe.editor import Editor
@@ -18,7 +22,6 @@ from paracade.training.recipe.edits import edited_copies, edited_pairs
 from paracade.training.recipe.lexicon import Lexicon
 from paracade.training.recipe.mining import mine_pairs
 from paracade.training.recipe.sources import SOURCES
-from paracade.training.recipe.teacher_cache import teacher_vectors
 from paracade.training.teacher import REPOSITORY, MiniLM
 
 
@@ -48,12 +51,11 @@ def build(
         name: {"credit": s.credit, "terms": s.terms} for name, s in SOURCES.items() if name not in without
     }
     return train(
-        Pairs.join(list(prepared.parts.values())),
+        _differing(Pairs.join(list(prepared.parts.values()))),
         output,
+        Preset(network=recipe.network, fitting=recipe.fitting),
         dev=Pairs.join(list(prepared.dev.values())),
-        network=recipe.network,
-        fitting=recipe.fitting,
-        embedder=prepared.embedder,
+        featurizer=Featurizer(prepared.embedder),
         checkpoint=work / "checkpoint.npz",
         data={
             "teacher": REPOSITORY,
@@ -79,7 +81,7 @@ def prepare(data: Path, work: Path, without: Collection[str], recipe: Recipe) ->
     seed = recipe.fitting.seed
 
     teacher = MiniLM()
-    vectors, pieces = teacher_vectors(teacher, list(rows), work / "teacher"), teacher.pieces()
+    vectors, pieces = teacher.encode_once(list(rows), Cache(work, show_progress=True)), teacher.pieces()
     piece_vectors = teacher.encode_pieces(pieces.values())
     embedder = distil_table(list(pieces), piece_vectors, list(rows), vectors, seed=seed, show_progress=True)
 
@@ -107,9 +109,14 @@ def _editor(data: Path, texts: dict[str, list[str]], embedder: StaticEmbedder, s
 
 
 def _distinct_normalised(texts: list[str]) -> list[str]:
-    return list(dict.fromkeys(text for text, literal in map(Normaliser(), texts) if text and not literal))
+    return list(dict.fromkeys(text for text, literal, _ in map(Normaliser(), texts) if text and not literal))
 
 
 def _normalised(pairs: Pairs) -> Pairs:
     normaliser = Normaliser()
     return Pairs.from_rows((normaliser(a).text, normaliser(b).text, label) for a, b, label in pairs.rows())
+
+
+def _differing(pairs: Pairs) -> Pairs:
+    """Scoring never shows the network a text beside itself."""
+    return pairs.take(np.flatnonzero([a != b for a, b, _ in _normalised(pairs).rows()]))

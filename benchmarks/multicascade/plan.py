@@ -1,0 +1,120 @@
+"""The runs of the reproduction, and their data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.multicascade.published import BEST_ROW, ROWS
+from paracade.training.augment import AugmentConfig, augment
+from paracade.training.config import FitConfig, NetworkConfig, Preset
+from paracade.training.corpora import read_pairs
+from paracade.training.pairs import Pairs
+from paracade.training.presets import PRESETS
+
+CORPORA = ("msrp", "pit", "quora")
+QUORA_ROWS = ("None", "P2,NP1", "P2,P3,P1,NP1", "P2,P3,P1,NP1,NP2")
+ORDERS = (1, 2, 3)
+SEEDS = (0, 1, 2)
+#: The development figure that chooses each corpus's headline model.
+CHOSEN_BY = {"quora": "accuracy", "msrp": "f1", "pit": "f1"}
+# The most pairs that a run is shown, over all its epochs. This is what fits the whole into six hours.
+_PASSES = {
+    ("narrow", "msrp"): 150_000,
+    ("narrow", "pit"): 200_000,
+    ("narrow", "quora"): 1_700_000,
+    ("paper", "msrp"): 150_000,
+    ("paper", "pit"): 100_000,
+    ("paper", "quora"): 1_400_000,
+}
+
+
+@dataclass(frozen=True)
+class Resources:
+    data: Path
+    glove: str
+    elmo: str
+    use: str
+
+
+class Splits(NamedTuple):
+    train: Pairs
+    dev: Pairs
+    test: Pairs
+
+
+@dataclass(frozen=True)
+class Run:
+    corpus: str
+    #: "paper" is the preset, "narrow" the preset at the edge width, and "edge" our network on its inputs.
+    size: str
+    row: str
+    order: int | None = None
+    seed: int = 0
+
+    @property
+    def name(self) -> str:
+        extras = [f"K={self.order}"] * bool(self.order) + [f"seed={self.seed}"] * bool(self.seed)
+        return " ".join([self.corpus, self.size, self.row, *extras])
+
+    def augmented(self, pairs: Pairs) -> Pairs:
+        if self.row == "None":
+            return pairs
+        return augment(pairs, AugmentConfig(self.row.split(","), order=self.order)).pairs
+
+    def preset(self, resources: Resources, pairs: int) -> Preset:
+        paper = PRESETS[self.corpus]
+        inputs = replace(
+            paper.inputs,
+            embedder=resources.glove if self.corpus == "quora" and self.size != "edge" else resources.elmo,
+            contextual_encoder=resources.elmo,
+            sentence_encoder=resources.use,
+            dictionary=str(resources.data / "lexicons" / "emnlp_dict.txt") if paper.inputs.noisy else None,
+        )
+        if self.size == "edge":
+            inputs = replace(inputs, groups=("overlap", "sequence", "contrast", *inputs.groups))
+            network = NetworkConfig(dropout=paper.network.dropout, max_tokens=48)
+            fitting = FitConfig(epochs=4, batch_size=256) if self.corpus == "quora" else FitConfig(epochs=6)
+            return Preset(inputs, network, fitting)
+        edge = NetworkConfig()
+        narrow = replace(
+            paper.network, width=edge.width, dense_widths=edge.dense_widths, feature_filters=edge.width
+        )
+        epochs = min(max(round(_PASSES[self.size, self.corpus] / pairs), 2), paper.fitting.epochs)
+        fitting = replace(paper.fitting, epochs=epochs, seed=self.seed)
+        return Preset(inputs, paper.network if self.size == "paper" else narrow, fitting)
+
+
+def runs() -> Iterator[Run]:
+    for corpus in CORPORA:
+        yield from (Run(corpus, "narrow", row) for row in (QUORA_ROWS if corpus == "quora" else ROWS))
+        if corpus != "quora":
+            yield from (Run(corpus, "narrow", BEST_ROW[corpus], seed=seed) for seed in SEEDS[1:])
+        if corpus == "pit":
+            yield from (Run(corpus, "narrow", row, order) for order in ORDERS for row in ROWS if "P3" in row)
+        yield Run(corpus, "edge", "None")
+        yield Run(corpus, "paper", BEST_ROW[corpus])
+
+
+@cache
+def splits(data: Path, corpus: str) -> Splits:
+    def read(*names: str) -> Iterator[Pairs]:
+        return (read_pairs(data / name, format=corpus) for name in names)
+
+    if corpus == "quora":
+        return Splits(*read("quora/train_partial.tsv", "quora/dev.tsv", "quora/test.tsv"))
+    if corpus == "msrp":
+        train, test = read("msrp/msr_paraphrase_train.txt", "msrp/msr_paraphrase_test.txt")
+        return Splits(*train.hold_out(0.1, seed=0), test)
+    *parts, test = read("pit2015/train_partial.data", "pit2015/dev.data", "pit2015/test.data")
+    return Splits(*Pairs.join(parts).hold_out(0.2, seed=0), test)
+
+
+def counts(data: Path, corpus: str, order: int | None = None) -> list[int]:
+    """The columns of `published.COUNTS`. For MSRP, as in the paper, they include the development tenth."""
+    found = splits(data, corpus)
+    pairs = Pairs.join([found.train, found.dev]) if corpus == "msrp" else found.train
+    by_step = {c.step: c for c in augment(pairs, AugmentConfig(ROWS[-1].split(","), order=order)).counts}
+    positives = [by_step[step].positives for step in ("original", "P2", "P3", "P1")]
+    return positives + [by_step[step].negatives for step in ("original", "NP1", "NP2")]

@@ -1,0 +1,132 @@
+"""The `train` command. An option that is not given keeps the preset's value."""
+
+import re
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from paracade.cli import options
+from paracade.cli.augment import Augmenter, with_augmentation
+from paracade.cli.output import say, show
+from paracade.cli.reading import Reader, with_reader
+from paracade.errors import InputError
+from paracade.model.folder import check_replaceable
+
+if TYPE_CHECKING:
+    from paracade.training.config import Preset
+
+_OPTIMIZERS = click.Choice(("adamw", "adam", "nadam", "adadelta", "sgd"))
+_RATE = options.Number(0, 1, max_open=True)
+_AXES = ("embedder", "optimizer", "dropout")
+
+
+def _groups(_: click.Context, __: click.Parameter, value: str | None) -> tuple[str | int, ...] | None:
+    if value is None:
+        return None
+    groups: list[str | int] = []
+    for name in value.replace(",", " ").split():
+        if found := re.fullmatch(r"(\d\d?)(?:-(\d\d?))?", name):
+            groups += range(int(found[1]), int(found[2] or found[1]) + 1) or [name]
+        elif name != "none":
+            groups.append(name)
+    return tuple(groups)
+
+
+@click.command()
+@click.argument("file")
+@click.option("-o", "--output", metavar="FOLDER", type=Path, required=True, help="Where the model goes.")
+@click.option(
+    "--dev", metavar="FILE", help="For early stopping and the threshold.  [default: a tenth of FILE]"
+)
+@click.option(
+    "--preset",
+    type=click.Choice(("edge", "quora", "msrp", "pit")),
+    default="edge",
+    help="The edge model's settings, or the paper's for a corpus.  [default: edge]",
+)
+@click.option(
+    "--embedder", metavar="SPEC", multiple=True, help="static, glove:PATH, transformer:NAME and others."
+)
+@click.option("--features", "groups", metavar="GROUPS", callback=_groups, help="As in 1-4,contrast; or none.")
+@click.option("--contextual-encoder", metavar="SPEC", help="For feature group 3, in place of ELMo.")
+@click.option("--sentence-encoder", metavar="SPEC", help="For group 4, in place of the Universal Encoder.")
+@click.option("--spacy", metavar="NAME", help="The pipeline for lemmas, tags and entities.")
+@click.option("--noisy/--no-noisy", default=None, help="Lemmatise each text before the network reads it.")
+@click.option("--dictionary", metavar="FILE", help="Misspellings and their standard forms. Implies --noisy.")
+@click.option("--cache", metavar="DIR", help="For annotations and encodings.  [default: ~/.cache/paracade]")
+@click.option("--width", type=click.IntRange(1, 2048), help="Filters and LSTM units.")
+@click.option("--max-tokens", type=click.IntRange(8, 512), help="Longer texts go in windows.")
+@click.option("--dropout", type=_RATE, multiple=True)
+@click.option("--optimizer", type=_OPTIMIZERS, multiple=True)
+@click.option("--learning-rate", type=options.Number(0, 1, min_open=True))
+@click.option("--batch-size", type=click.IntRange(1))
+@click.option("--epochs", type=click.IntRange(1), help="The most passes over the pairs.")
+@click.option("--patience", type=click.IntRange(1), help="Stop after this many epochs with no gain.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1))
+@click.option("--grid", is_flag=True, help="Try each --embedder, --optimizer and --dropout; keep the best.")
+@options.as_json
+@with_augmentation
+@with_reader
+def train(
+    read: Reader,
+    augmenter: Augmenter | None,
+    file: str,
+    output: Path,
+    dev: str | None,
+    preset: str,
+    cache: str | None,
+    grid: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Train a model on labelled pairs.
+
+    Needs the train extra. If it is interrupted, the same command resumes after the last whole epoch.
+
+    \b
+    Example:
+      paracade train pairs.csv --columns text_a text_b --label label -o my-model
+    """
+    check_replaceable(output)
+    if file == dev == "-":
+        raise InputError("FILE and --dev cannot both be stdin. Name a file for one of them.")
+    axes = {name: settings.pop(name) for name in _AXES}
+    if not grid and (repeated := [name for name, values in axes.items() if len(values) > 1]):
+        raise InputError(f"--{repeated[0]} is given more than once. Add --grid to try each.")
+    chosen = _adjusted(preset, settings | {name: values[0] for name, values in axes.items() if values})
+    pairs = read(file)
+    shared: dict[str, Any] = {
+        "dev": read(dev) if dev else None,
+        "augment": augmenter,
+        "cache": cache or Path.home() / ".cache" / "paracade",
+        "data": Path(file).name,
+        "show_progress": True,
+    }
+
+    from paracade.training import cascades
+    from paracade.training import grid as grids
+
+    if grid:
+        manifest = grids.search(pairs, output, list(grids.grid(chosen, *axes.values())), **shared)
+        for trial in manifest.training["grid"]:
+            say(", ".join(f"{name} {value}" for name, value in trial.items()))
+    else:
+        checkpoint = Path(f"{output.resolve()}.checkpoint.npz")
+        if checkpoint.exists():
+            say(f"Resuming from {checkpoint}.")
+        manifest = cascades.train(pairs, output, chosen, checkpoint=checkpoint, **shared)
+    say(f"Wrote {output}. On the development pairs, which also chose its threshold:")
+    show(manifest.metrics["dev"], as_json)
+
+
+def _adjusted(name: str, settings: dict[str, Any]) -> "Preset":
+    from paracade.training.presets import PRESETS
+
+    given = {key: value for key, value in settings.items() if value is not None}
+    parts = {
+        key: replace(part, **{entry.name: given[entry.name] for entry in fields(part) if entry.name in given})
+        for key, part in vars(PRESETS[name]).items()
+    }
+    return replace(PRESETS[name], **parts)

@@ -1,0 +1,50 @@
+"""Builds the featurizer that an `InputConfig` describes."""
+
+from functools import cache, partial
+
+from paracade.analysed import Analysed
+from paracade.cache import Cache
+from paracade.embedders import Embedder
+from paracade.embedders.choose import open_encoder
+from paracade.embedders.encoded import EncodedEmbedder
+from paracade.errors import InputError
+from paracade.features import Featurizer
+from paracade.features.base import FeatureGroup
+from paracade.features.groups import EDGE_GROUPS
+from paracade.features.linguistic import Annotator, NoisyText, paper_groups
+from paracade.inputs import normalise_within_limit
+from paracade.model.folder import Model
+from paracade.text import Normaliser
+from paracade.training.config import InputConfig
+
+_EDGE_GROUPS = {group.name: group for group in EDGE_GROUPS}
+_PAPER_GROUPS = range(1, 11)
+
+
+def build_featurizer(config: InputConfig, texts: list[str], store: Cache) -> Featurizer:
+    """`texts` are the training texts, which document frequencies are counted on."""
+    for group in config.groups:
+        if group not in _EDGE_GROUPS and group not in _PAPER_GROUPS:
+            raise InputError(
+                f"There is no feature group {group!r}. Choose from 1 to 10, {', '.join(_EDGE_GROUPS)}."
+            )
+    encoder, annotator = cache(open_encoder), cache(partial(Annotator.open, config.spacy))
+    static = cache(lambda: Model.load().featurizer().embedder)
+    embedder: Embedder = (
+        static() if config.embedder == "static" else EncodedEmbedder(encoder(config.embedder))
+    )
+    noisy = NoisyText.open(annotator(), config.dictionary) if config.noisy or config.dictionary else None
+
+    def corpus() -> Analysed:
+        normalise = partial(normalise_within_limit, Normaliser(), True)
+        return Featurizer(static(), (), noisy, store).analyse(map(normalise, dict.fromkeys(texts)))[0]
+
+    groups: list[FeatureGroup] = [group for name, group in _EDGE_GROUPS.items() if name in config.groups]
+    groups += paper_groups(
+        [number for number in _PAPER_GROUPS if number in config.groups],
+        annotator=annotator,
+        contextual=partial(encoder, config.contextual_encoder),
+        sentence=partial(encoder, config.sentence_encoder),
+        corpus=corpus,
+    )
+    return Featurizer(embedder, groups, noisy, store)
