@@ -19,7 +19,7 @@ class Cache:
         self._show_progress = show_progress
 
     def get(self, namespace: str, texts: Sequence[str], compute: Compute) -> Iterator[bytes]:
-        """The value for each text, in order. `namespace` is a file name that changes whenever `compute` does."""
+        """The value for each text, in order. `namespace` is a file name that changes with `compute`."""
         blocks = [texts[start : start + _BLOCK] for start in range(0, len(texts), _BLOCK)]
         if self._folder is None:
             return (value for block in blocks for value in compute(list(block)))

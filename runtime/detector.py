@@ -97,7 +97,7 @@ class Detector:
         raw = as_text(a, "The first text"), as_text(b, "The second text")
         if (longest := max(map(len, raw))) > MAX_CHARACTERS:
             raise InputError(
-                f"A text has {longest:,} characters, and the limit is {MAX_CHARACTERS:,}. Compare it in parts."
+                f"A text has {longest:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
             )
         pair = list(map(self._normalise, raw))
         score = float(self._score_normalised(pair)[0])

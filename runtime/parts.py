@@ -59,7 +59,7 @@ class Part:
 
 
 def describe(part: Part, files: dict[str, bytes]) -> dict[str, Any]:
-    """The part's entry in a manifest. Its files, and those of the parts that it uses, are added to `files`."""
+    """The part's entry in a manifest. Its files, and those of the parts that it uses, go into `files`."""
     files.update(part.files())
     settings = {
         key: describe(value, files) if isinstance(value, Part) else value

@@ -29,7 +29,7 @@ _NUMBERS = both_ways(", ".join(f"{word}/{n}" for word, n in list(NUMBER_WORDS.it
 _OPENERS = "hey|hi,|hello,|please|ok so|so|well,|omg|wow|rt|lol|guys|fyi|um|honestly|yo|btw".split("|")
 _CLOSERS = "please|thanks|thank you|lol|haha|pls|thx|lmao|guys|tbh|smh|:)|:(|xd|<3|asap|ok|omg".split("|")
 _EMOJI = [chr(code) for code in (*range(0x1F600, 0x1F640), *range(0x1F4A0, 0x1F4B1), 0x1F525, 0x2764, 0x2728)]
-_LEET = str.maketrans("oeaist", "034157")
+_LEET = [tuple(pair) for pair in "o0 o0 e3 e3 a4 i1 s5 t7 a@ s$ i! e€".split()]
 _PREPOSITION = "(?:on|in|at|after|before|during|with|when|if|because)"
 _DETERMINER = "(?:the|a|an|my|our|his|her|their|this)"
 _NAME = rf"(?:{_DETERMINER} )?[a-z]+"
@@ -66,10 +66,10 @@ def slang(editor: Editor, text: str) -> str:
 
 
 def disguise(editor: Editor, text: str) -> str:
-    """Digits for letters, and words that are spaced out, cut in two or run together."""
+    """Digits or signs for letters, and words that are spaced out, cut in two or run together."""
 
     def leet(word: str) -> list[str]:
-        spellings = (word.replace(letter, letter.translate(_LEET)) for letter in "oeoeaist" if letter in word)
+        spellings = (word.replace(letter, sign) for letter, sign in _LEET if letter in word)
         return list(spellings) if len(word) > 3 else []
 
     def broken(word: str) -> list[str]:
@@ -96,11 +96,12 @@ def noise(editor: Editor, text: str) -> str:
             "".join(random.choices(string.ascii_lowercase + string.digits, k=random.randint(4, 9))),
             "".join(random.choices("bcdfghjklmnpqrstvwxz", k=random.randint(4, 7))),
             "".join(random.choices(_EMOJI, k=random.randint(1, 3))),
+            " ".join(f"#{editor.lexicon.common_word(random.random())}" for _ in range(random.randint(1, 2))),
             random.choice(_EMOJI) * random.randint(1, 4),
             random.choice("!.?*~-") * random.randint(1, 8),
         ]
     )
-    if len(text.split()) < 5 and added.isalnum():
+    if len(text.split()) < 5 and added[-1].isalnum():
         return text
     return f"{text} {added}" if random.random() < 0.85 else f"{added} {text}"
 
