@@ -34,6 +34,8 @@ def match_of_duplicate(a: str, b: str) -> Match:
 def find_signals(
     raw: tuple[str, str], normalised: tuple[str, str], normaliser: Normaliser
 ) -> tuple[str, ...]:
+    if all(map(normaliser.is_plain, raw)):
+        return ()
     # An entity can spell a disguise.
     visible = [strip_markup(text) for text in raw]
     ignored_a, ignored_b = map(normaliser.ignored_parts, raw)

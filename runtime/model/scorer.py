@@ -44,11 +44,8 @@ class Scorer:
             undecided, left, right, lengths = undecided[~long], left[~long], right[~long], lengths[~long]
         scores[undecided] = self._run_network(analysed, left, right, lengths)
         if limited:
-            rows, limits = (
-                list(limited),
-                characters.score_by_characters([*limited.values()], self.manifest.threshold),
-            )
-            scores[rows] = np.minimum(scores[rows], limits)
+            limits = characters.score_by_characters(list(limited.values()), self.manifest.threshold)
+            scores[list(limited)] = np.minimum(scores[list(limited)], limits)
         return scores
 
     def _judge_without_network(

@@ -1,6 +1,5 @@
 """The normaliser: what is left of a text once the differences that readers do not see are gone."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,8 +9,6 @@ from paracade.text.markup import strip_markup
 from paracade.text.parts import ADDRESSES, PATTERNS, has_content, remove_parts
 
 DEFAULT_IGNORE = ("links", "mentions")
-# Every tag, entity, link and mention has one of these, so most texts need only lower case and spacing.
-_NEEDS_CARE = re.compile(r"[<&@/]|www\.")
 
 
 class Normalised(NamedTuple):
@@ -35,13 +32,17 @@ class Normaliser:
         self._keeps_numbers = "numbers" not in self.ignore
 
     def __call__(self, text: str) -> Normalised:
-        if self._keeps_numbers and text.isascii() and text.isprintable():
-            lower = text.lower()
-            if not _NEEDS_CARE.search(lower):
-                return Normalised(" ".join(lower.split()))
+        if self.is_plain(text):
+            return Normalised(" ".join(text.lower().split()))
         cased, literal, _ = self.cased(text)
         # Case folding can leave a letter decomposed.
         return Normalised(compose("NFC", cased.casefold()), literal)
+
+    def is_plain(self, text: str) -> bool:
+        """Whether case and spacing are all that there is to normalise, as in most texts."""
+        # Every tag, entity, link and mention has one of these. Five searches beat one regular expression.
+        marked = "<" in text or "&" in text or "@" in text or "/" in text or "www." in text.lower()
+        return self._keeps_numbers and not marked and text.isascii() and text.isprintable()
 
     def cased(self, text: str) -> Normalised:
         """The normalised text with its case, as taggers need it."""
