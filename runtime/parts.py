@@ -6,31 +6,31 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, ClassVar, Self
 
-#: Each part's module and class. A module is imported only when a model names one of its parts.
+#: The class for each name and version. Its module is imported only when a model names it.
 KNOWN_PARTS = {
-    "static": "paracade.embedders.static:StaticEmbedder",
-    "encoded": "paracade.embedders.encoded:EncodedEmbedder",
-    "word_vectors": "paracade.embedders.word_vectors:WordVectors",
-    "transformer": "paracade.embedders.transformer:Transformer",
-    "elmo": "paracade.embedders.hub:Elmo",
-    "universal_encoder": "paracade.embedders.hub:UniversalEncoder",
-    "overlap": "paracade.features.groups:Overlap",
-    "sequence": "paracade.features.groups:Sequence",
-    "contrast": "paracade.features.groups:Contrast",
-    "tfidf": "paracade.features.groups:TfIdf",
-    "vector": "paracade.features.groups:Vector",
-    "annotator": "paracade.features.linguistic.annotator:Annotator",
-    "noisy_text": "paracade.features.linguistic.noisy:NoisyText",
-    "fitted_tfidf": "paracade.features.linguistic.tfidf:FittedTfIdf",
-    "word_ngrams": "paracade.features.linguistic.surface:WordNgrams",
-    "contextual_cosine": "paracade.features.linguistic.encoders:ContextualCosine",
-    "sentence_cosine": "paracade.features.linguistic.encoders:SentenceCosine",
-    "same_pos": "paracade.features.linguistic.tags:SamePos",
-    "char_ngrams": "paracade.features.linguistic.surface:CharNgrams",
-    "substring": "paracade.features.linguistic.surface:Substring",
-    "subsequence": "paracade.features.linguistic.surface:Subsequence",
-    "word_classes": "paracade.features.linguistic.tags:WordClasses",
-    "entities": "paracade.features.linguistic.tags:Entities",
+    ("static", 1): "paracade.embedders.static:StaticEmbedder",
+    ("encoded", 1): "paracade.embedders.encoded:EncodedEmbedder",
+    ("word_vectors", 1): "paracade.embedders.word_vectors:WordVectors",
+    ("transformer", 1): "paracade.embedders.transformer:Transformer",
+    ("elmo", 1): "paracade.embedders.hub:Elmo",
+    ("universal_encoder", 1): "paracade.embedders.hub:UniversalEncoder",
+    ("overlap", 1): "paracade.features.groups:Overlap",
+    ("sequence", 1): "paracade.features.groups:Sequence",
+    ("contrast", 1): "paracade.features.groups:Contrast",
+    ("tfidf", 1): "paracade.features.groups:TfIdf",
+    ("vector", 1): "paracade.features.groups:Vector",
+    ("annotator", 1): "paracade.features.linguistic.annotator:Annotator",
+    ("noisy_text", 1): "paracade.features.linguistic.noisy:NoisyText",
+    ("fitted_tfidf", 1): "paracade.features.linguistic.tfidf:FittedTfIdf",
+    ("word_ngrams", 1): "paracade.features.linguistic.surface:WordNgrams",
+    ("contextual_cosine", 1): "paracade.features.linguistic.encoders:ContextualCosine",
+    ("sentence_cosine", 1): "paracade.features.linguistic.encoders:SentenceCosine",
+    ("same_pos", 1): "paracade.features.linguistic.tags:SamePos",
+    ("char_ngrams", 1): "paracade.features.linguistic.surface:CharNgrams",
+    ("substring", 1): "paracade.features.linguistic.surface:Substring",
+    ("subsequence", 1): "paracade.features.linguistic.surface:Subsequence",
+    ("word_classes", 1): "paracade.features.linguistic.tags:WordClasses",
+    ("entities", 1): "paracade.features.linguistic.tags:Entities",
 }
 
 
@@ -93,8 +93,8 @@ def fingerprint(*contents: bytes) -> str:
 
 
 def _class_of(name: str, version: int) -> type[Part]:
-    module, _, attribute = KNOWN_PARTS.get(name, "").partition(":")
-    kind: type[Part] | None = getattr(import_module(module), attribute) if module else None
-    if kind is None or kind.version != version:
+    if (name, version) not in KNOWN_PARTS:
         raise UnknownPartError(f"version {version} of {name!r}")
+    module, _, attribute = KNOWN_PARTS[name, version].partition(":")
+    kind: type[Part] = getattr(import_module(module), attribute)
     return kind

@@ -152,7 +152,7 @@ def test_blank_texts_and_empty_batches_share_nothing(annotator):
 
 
 def test_restored_groups_share_an_annotator_and_need_no_nltk(annotator, monkeypatch):
-    monkeypatch.setitem(parts.KNOWN_PARTS, "letters", f"{__name__}:Letters")
+    monkeypatch.setitem(parts.KNOWN_PARTS, ("letters", 1), f"{__name__}:Letters")
     monkeypatch.setitem(sys.modules, "nltk", None)
     groups = groups_of(annotator)
     copies = restored(*groups)

@@ -93,3 +93,11 @@ def test_saving_refuses_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match="current folder"):
         Model.load().save(".")
+
+
+@pytest.mark.parametrize("manifest", ['{"name": "another tool"}', "{"])
+def test_saving_never_replaces_another_tools_model(tmp_path, manifest):
+    (tmp_path / "manifest.json").write_text(manifest)
+    (tmp_path / "model.onnx").write_text("theirs")
+    with pytest.raises(InputError, match="no part of a model"):
+        Model.load().save(tmp_path)

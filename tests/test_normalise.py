@@ -297,7 +297,7 @@ def test_taggers_get_the_text_with_its_case():
 def test_the_ascii_shortcut_agrees_with_the_full_path(text, ignore):
     normaliser = Normaliser(sorted(ignore))
     cased = normaliser.cased(text)
-    assert normaliser(text) == normaliser(text + "\n") == (cased.text.lower(), cased.literal)
+    assert normaliser(text) == normaliser(text + "\n") == cased._replace(text=cased.text.lower())
 
 
 @given(any_texts, st.sets(st.sampled_from(EVERYTHING)))

@@ -8,11 +8,14 @@ import pytest
 from samples import labelled_rows, write_csv
 
 from paracade import Detector, InputError
+from paracade.cache import Cache
 from paracade.model.folder import Model
 from paracade.training import cascades, grid
+from paracade.training.augment import AugmentConfig, augment
 from paracade.training.config import FitConfig, InputConfig, NetworkConfig, Preset
 from paracade.training.evaluation import graph_scores
 from paracade.training.examples import Examples
+from paracade.training.featurizers import build_featurizer
 from paracade.training.fit import Progress
 from paracade.training.frameworks import tf
 from paracade.training.network import CONTROL, DISCRIMINATOR, build_network
@@ -107,7 +110,8 @@ def test_each_discriminator_stops_on_its_own_patience():
 
 def test_the_default_grid_is_the_papers():
     found = [
-        (p.inputs.embedder, p.fitting.optimizer, p.network.dropout) for p in grid.grid(Preset(), ["a", "b"])
+        (p.inputs.embedder, p.fitting.optimizer, p.network.dropout)
+        for p in grid.grid(PRESETS["pit"], ["a", "b"])
     ]
     assert len(set(found)) == 2 * 4 * 5
     assert (found[0], found[-1]) == (("a", "nadam", 0.1), ("b", "sgd", 0.5))
@@ -150,3 +154,38 @@ def test_the_pit_preset_trains_from_the_command_line_and_ignores_case_in_exact_c
         ["sold b4 lunch", "sold before lunch", "The Baker"], ["a piano"] * 2 + ["the baker"]
     )
     assert (slang, exact) == (pytest.approx(plain, abs=1e-4), 1)
+
+
+def test_a_grid_refuses_a_bad_embedder_before_it_trains_anything(tmp_path):
+    with pytest.raises(InputError, match="absent"):
+        grid.search(PAIRS, tmp_path / "best", list(grid.grid(Preset(), ["static", "glove:absent"])))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_another_embedder_keeps_the_edge_groups_that_it_can_serve(glove):
+    featurizer = build_featurizer(InputConfig(embedder=glove), [], Cache())
+    assert [group.name for group in featurizer.groups] == ["overlap", "sequence", "contrast"]
+
+
+def test_a_run_is_known_by_its_texts_and_its_embedder(glove):
+    static, words = (
+        build_featurizer(InputConfig(embedder=e, groups=()), [], Cache()) for e in ("static", glove)
+    )
+    runs = [
+        (PAIRS, static),
+        (PAIRS, static),
+        (PAIRS, words),
+        (Pairs.from_rows(labelled_rows(60, seed=2)), static),
+    ]
+    assert len({Examples(pairs, featurizer, 20).fingerprint for pairs, featurizer in runs}) == 3
+
+
+def test_augmenting_never_derives_a_development_pair():
+    pairs, dev = (
+        Pairs.from_rows([("a", "b", 1), ("b", "c", 1), ("c", "d", 1)]),
+        Pairs.from_rows([("c", "a", 1)]),
+    )
+    training, _ = cascades.split(
+        pairs, dev, lambda found: augment(found, AugmentConfig(["P3"])).pairs, seed=0
+    )
+    assert {"".join(sorted(row[:2])) for row in training.rows()} == {"ab", "bc", "cd", "ad", "bd"}

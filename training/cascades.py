@@ -63,11 +63,10 @@ def train(
         check_replaceable(folder)
     if control and not shape.independent:
         raise InputError("A control model needs independent cascades, or the features would shape them.")
-    if dev is None:
-        pairs, dev = pairs.hold_out(DEV_SHARE, fitting.seed)
+    pairs, dev = split(pairs, dev, augment, fitting.seed)
     store = Cache(cache, show_progress=show_progress)
     featurizer = featurizer or build_featurizer(preset.inputs, pairs.texts_a + pairs.texts_b, store)
-    examples = Examples(augment(pairs) if augment else pairs, featurizer, shape.max_tokens)
+    examples = Examples(pairs, featurizer, shape.max_tokens)
     dev_examples = Examples(dev, featurizer, shape.max_tokens)
     _check_both_labels(examples, "training")
     _check_both_labels(dev_examples, "development")
@@ -93,6 +92,15 @@ def train(
     if checkpoint:
         checkpoint.unlink()
     return manifests[DISCRIMINATOR]
+
+
+def split(
+    pairs: Pairs, dev: Pairs | None, augment: Callable[[Pairs], Pairs] | None, seed: int
+) -> tuple[Pairs, Pairs]:
+    """The training and development pairs. Augmenting can derive a development pair, which is left out."""
+    if dev is None:
+        pairs, dev = pairs.hold_out(DEV_SHARE, seed)
+    return augment(pairs).without(dev) if augment else pairs, dev
 
 
 def load_network(folder: str | Path | None = None) -> Any:

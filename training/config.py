@@ -10,8 +10,9 @@ UNIVERSAL_ENCODER = "use:https://tfhub.dev/google/universal-sentence-encoder/2"
 class InputConfig:
     #: "static" for the bundled table, or what `open_encoder` takes.
     embedder: str = "static"
-    #: Names of the edge model's groups, and numbers of the paper's (section 5.3).
-    groups: tuple[str | int, ...] = ("overlap", "sequence", "contrast", "tfidf", "vector")
+    #: Names of the edge model's groups, and numbers of the paper's (section 5.3). None is all of the former
+    #: that the embedder allows.
+    groups: tuple[str | int, ...] | None = None
     #: For the paper's groups 3 and 4.
     contextual_encoder: str = ELMO
     sentence_encoder: str = UNIVERSAL_ENCODER

@@ -51,6 +51,21 @@ def read_pairs(
     return pairs
 
 
+def read_pit_for_training(folder: Path) -> tuple[Pairs, Pairs]:
+    """PIT's training and development files together, split again with a fifth of the topics held out."""
+    parts = [
+        read_pairs(training_file(folder, ".data"), format="pit"),
+        read_pairs(folder / "dev.data", format="pit"),
+    ]
+    return Pairs.join(parts).hold_out(0.2, seed=0)
+
+
+def training_file(folder: Path, suffix: str) -> Path:
+    """The whole published file if the folder has it, or else the part of it that is named `_partial`."""
+    whole = folder / f"train{suffix}"
+    return whole if whole.exists() else folder / f"train_partial{suffix}"
+
+
 def detokenise(text: str) -> str:
     """Undo Penn Treebank tokenising, so that a model sees text as people write it."""
     text = " ".join(_BRACKETS.get(token, token) for token in text.split())

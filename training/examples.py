@@ -1,6 +1,5 @@
 """Labelled pairs, analysed once and served as batches for the network."""
 
-import hashlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -31,14 +30,12 @@ class Examples:
         usable = (words[sides[0]] > 0) & (words[sides[1]] > 0)
         self._left, self._right = (side[usable] for side in sides)
         self.labels = pairs.labels[usable]
+        self.fingerprint = pairs.fingerprint() + featurizer.fingerprint()
         self.features = featurizer.features(self._analysed, self._left, self._right)
         self._lengths = np.minimum(self._analysed.lengths(self._left, self._right), max_tokens)
 
     def __len__(self) -> int:
         return len(self.labels)
-
-    def fingerprint(self) -> str:
-        return hashlib.sha256(self.labels.tobytes() + self.features.tobytes()).hexdigest()
 
     def inputs(self, batch: Positions, swap: bool = False) -> Inputs:
         left, right = (self._right, self._left) if swap else (self._left, self._right)

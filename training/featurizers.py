@@ -10,7 +10,7 @@ from paracade.embedders.encoded import EncodedEmbedder
 from paracade.errors import InputError
 from paracade.features import Featurizer
 from paracade.features.base import FeatureGroup
-from paracade.features.groups import EDGE_GROUPS
+from paracade.features.groups import EDGE_GROUPS, StaticGroup
 from paracade.features.linguistic import Annotator, NoisyText, paper_groups
 from paracade.inputs import normalise_within_limit
 from paracade.model.folder import Model
@@ -23,7 +23,9 @@ _PAPER_GROUPS = range(1, 11)
 
 def build_featurizer(config: InputConfig, texts: list[str], store: Cache) -> Featurizer:
     """`texts` are the training texts, which document frequencies are counted on."""
-    for group in config.groups:
+    allowed = [g.name for g in EDGE_GROUPS if config.embedder == "static" or not isinstance(g, StaticGroup)]
+    wanted = allowed if config.groups is None else config.groups
+    for group in wanted:
         if group not in _EDGE_GROUPS and group not in _PAPER_GROUPS:
             raise InputError(
                 f"There is no feature group {group!r}. Choose from 1 to 10, {', '.join(_EDGE_GROUPS)}."
@@ -39,9 +41,9 @@ def build_featurizer(config: InputConfig, texts: list[str], store: Cache) -> Fea
         normalise = partial(normalise_within_limit, Normaliser(), True)
         return Featurizer(static(), (), noisy, store).analyse(map(normalise, dict.fromkeys(texts)))[0]
 
-    groups: list[FeatureGroup] = [group for name, group in _EDGE_GROUPS.items() if name in config.groups]
+    groups: list[FeatureGroup] = [group for name, group in _EDGE_GROUPS.items() if name in wanted]
     groups += paper_groups(
-        [number for number in _PAPER_GROUPS if number in config.groups],
+        [number for number in _PAPER_GROUPS if number in wanted],
         annotator=annotator,
         contextual=partial(encoder, config.contextual_encoder),
         sentence=partial(encoder, config.sentence_encoder),

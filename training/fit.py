@@ -24,6 +24,10 @@ _PAPER_OPTIMIZERS = {"adam": "Adam", "nadam": "Nadam", "adadelta": "Adadelta", "
 _MONITORS = ("loss", "accuracy", "f1")
 
 
+class DivergedError(InputError):
+    """The loss is no longer a number."""
+
+
 @dataclass
 class Progress:
     config: FitConfig
@@ -70,7 +74,7 @@ def fit(
     step = _training_step(network, optimizer, config)
     predict = tf.function(lambda inputs: network(inputs), input_signature=[_spec(network)])
     variables = network.variables + optimizer.variables
-    run = f"{shape} {config} {[v.shape for v in variables]} {train.fingerprint()} {dev.fingerprint()}"
+    run = f"{shape} {config} {[v.shape for v in variables]} {train.fingerprint} {dev.fingerprint}"
     saved = (
         _Checkpoint(checkpoint, hashlib.sha256(run.encode()).hexdigest(), variables) if checkpoint else None
     )
@@ -89,7 +93,7 @@ def fit(
                 loss += float(step(train.inputs(batch, swap), train.labels[batch])) / len(batches)
                 bar.update()
             if not math.isfinite(loss):
-                raise InputError(f"The loss became {loss} in epoch {epoch}. Lower the learning rate.")
+                raise DivergedError(f"The loss became {loss} in epoch {epoch}. Lower the learning rate.")
             progress.history.append({"train_loss": round(loss, 5), **_assess(predict, dev)})
             bar.set_postfix(
                 {key: progress.history[-1][key][DISCRIMINATOR] for key in ("dev_loss", "dev_accuracy")}

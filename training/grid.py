@@ -1,19 +1,21 @@
 """The grid search of section 5.4: embedders, optimisers and dropout rates, judged on development pairs."""
 
-import hashlib
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from paracade.cache import Cache
 from paracade.errors import InputError
 from paracade.model.folder import Model, check_replaceable
 from paracade.model.manifest import Manifest
-from paracade.training.cascades import train
+from paracade.parts import fingerprint
+from paracade.training.cascades import split, train
 from paracade.training.config import Preset
-from paracade.training.fit import gain
+from paracade.training.featurizers import build_featurizer
+from paracade.training.fit import DivergedError, gain
 from paracade.training.pairs import Pairs
 
 OPTIMIZERS = ("nadam", "adam", "adadelta", "sgd")
@@ -26,8 +28,9 @@ def grid(
     optimizers: Sequence[str] = (),
     dropouts: Sequence[float] = (),
 ) -> Iterator[Preset]:
-    """An axis that is not given has the preset's embedder, or the paper's optimisers or rates."""
-    axes = embedders or [preset.inputs.embedder], optimizers or OPTIMIZERS, dropouts or DROPOUTS
+    """By default: the preset's embedder, the paper's optimisers and the preset's, and the paper's rates."""
+    usual = list(dict.fromkeys([*OPTIMIZERS, preset.fitting.optimizer]))
+    axes = embedders or [preset.inputs.embedder], optimizers or usual, dropouts or DROPOUTS
     for embedder, optimizer, dropout in product(*axes):
         yield Preset(
             replace(preset.inputs, embedder=embedder),
@@ -36,22 +39,54 @@ def grid(
         )
 
 
-def search(pairs: Pairs, output: str | Path, candidates: Sequence[Preset], **options: Any) -> Manifest:
-    """Train each candidate, and write the best to `output`. `options` are those of `train`.
+def search(
+    pairs: Pairs,
+    output: str | Path,
+    candidates: Sequence[Preset],
+    *,
+    dev: Pairs | None = None,
+    augment: Callable[[Pairs], Pairs] | None = None,
+    cache: str | Path | None = None,
+    data: Any = None,
+    show_progress: bool = False,
+) -> Manifest:
+    """Train each candidate as `train` does, and write the best to `output`.
 
     The trials wait in a folder beside it, from which an interrupted search resumes.
+    One that diverges is skipped.
     """
-    check_replaceable(Path(output))
+    output = Path(output).resolve()
+    check_replaceable(output)
     if not candidates:
         raise InputError("The grid is empty. Give at least one candidate.")
-    work, options = Path(f"{Path(output).resolve()}.grid"), {"name": Path(output).resolve().name, **options}
-    data = _fingerprint(pairs, options.get("dev"), options.get("augment"))
+    pairs, dev = split(pairs, dev, augment, candidates[0].fitting.seed)
+    # Built first, so that a bad embedder is refused before any training.
+    store, texts = Cache(cache, show_progress=show_progress), pairs.texts_a + pairs.texts_b
+    featurizers = {
+        key: build_featurizer(key, texts, store) for key in {preset.inputs for preset in candidates}
+    }
+    work, seen = Path(f"{output}.grid"), pairs.fingerprint() + dev.fingerprint()
+    options: dict[str, Any] = {"dev": dev, "data": data, "name": output.name, "show_progress": show_progress}
     trials: list[dict[str, Any]] = []
     for preset in candidates:
-        folder = work / _fingerprint(data, preset)
-        if not folder.exists():
-            train(pairs, folder, preset, checkpoint=folder.with_suffix(".npz"), **options)
+        featurizer = featurizers[preset.inputs]
+        folder = work / fingerprint(ascii((seen, preset, featurizer.fingerprint())).encode())
+        try:
+            if not folder.exists():
+                train(
+                    pairs,
+                    folder,
+                    preset,
+                    featurizer=featurizer,
+                    checkpoint=folder.with_suffix(".npz"),
+                    **options,
+                )
+        except DivergedError:
+            folder.with_suffix(".npz").unlink(missing_ok=True)
+            continue
         trials.append(_summary(preset, Model.load(folder).manifest) | {"folder": folder})
+    if not trials:
+        raise DivergedError("Every trial diverged. Lower the learning rate.")
     monitor = candidates[0].fitting.monitor
     best = Model.load(max(trials, key=lambda trial: gain(monitor, trial[f"dev_{monitor}"]))["folder"])
     table = [{key: value for key, value in trial.items() if key != "folder"} for trial in trials]
@@ -72,10 +107,3 @@ def _summary(preset: Preset, manifest: Manifest) -> dict[str, Any]:
         "dropout": preset.network.dropout,
         figure: manifest.training["history"][manifest.training["best_epoch"] - 1][figure]["discriminator"],
     }
-
-
-def _fingerprint(*settings: Any) -> str:
-    spelled = [
-        list(item.rows()) if isinstance(item, Pairs) else getattr(item, "args", item) for item in settings
-    ]
-    return hashlib.sha256(ascii(spelled).encode()).hexdigest()[:16]

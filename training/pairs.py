@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from paracade.parts import fingerprint
+
 
 @dataclass(frozen=True)
 class Pairs:
@@ -41,6 +43,17 @@ class Pairs:
             self.labels[positions],
             None if self.topics is None else [self.topics[i] for i in positions],
         )
+
+    def without(self, other: "Pairs") -> "Pairs":
+        """The pairs that `other` lacks in either order."""
+        known = {
+            *zip(other.texts_a, other.texts_b, strict=True),
+            *zip(other.texts_b, other.texts_a, strict=True),
+        }
+        return self.take(np.flatnonzero([(a, b) not in known for a, b, _ in self.rows()]))
+
+    def fingerprint(self) -> str:
+        return fingerprint(ascii((self.texts_a, self.texts_b)).encode(), self.labels.tobytes())
 
     def hold_out(self, share: float, seed: int) -> tuple["Pairs", "Pairs"]:
         """The rest, and about `share` of the pairs. A topic, or a repeated pair, stays on one side."""

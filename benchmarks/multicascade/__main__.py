@@ -19,6 +19,7 @@ from paracade.training.evaluation import graph_scores, measure
 from paracade.training.pairs import Pairs
 
 _RESULTS = Path(__file__).parent.parent / "results" / "multicascade.json"
+_PAGE = Path(__file__).parent.parent.parent / "docs" / "multicascade.md"
 _MINILM = "transformer:Xenova/all-MiniLM-L6-v2"
 # The paper takes the likelier of its two classes.
 _THRESHOLD = 0.5
@@ -35,11 +36,15 @@ _FIGURES = ("accuracy", "precision", "recall", "f1")
 @click.option("-o", "--output", type=Path, default=_RESULTS, help="Runs that this file has are not repeated.")
 def main(data: Path, work: Path, only: str, glove: str, elmo: str, use: str, output: Path) -> None:
     """Rerun the multi-cascade paper. It resumes, and two copies can share the runs by --only."""
-    resources, encoders = plan.Resources(data, glove, elmo, use), {"glove": glove, "elmo": elmo, "use": use}
+    resources = plan.Resources(data, glove, elmo, use)
+    corpora = {corpus: Pairs.join(plan.splits(data, corpus)).fingerprint() for corpus in plan.CORPORA}
+    inputs = {"glove": glove, "elmo": elmo, "use": use, **corpora}
     work.mkdir(parents=True, exist_ok=True)
     with _updating(output, work) as results:
-        if results.setdefault("encoders", encoders) != encoders:
-            raise click.UsageError(f"{output} was measured with {results['encoders']}. Give -o another file.")
+        if results.setdefault("inputs", inputs) != inputs:
+            raise click.UsageError(
+                f"{output} was measured with other data or encoders. Give -o another file."
+            )
         if "counts" not in results:
             results["counts"] = {corpus: plan.counts(data, corpus) for corpus in plan.CORPORA}
             results["counts"] |= {f"pit K={order}": plan.counts(data, "pit", order) for order in plan.ORDERS}
@@ -50,28 +55,29 @@ def main(data: Path, work: Path, only: str, glove: str, elmo: str, use: str, out
             with _updating(output, work) as results:
                 results["runs"][run.name] = figures
                 _update_headline(results, run, predictions)
-    if output == _RESULTS:
-        report.write(results)
+            shutil.rmtree(work / run.name)
+    report.write(results, _PAGE if output == _RESULTS else output.with_suffix(".md"))
 
 
 def _measure(run: plan.Run, resources: plan.Resources, work: Path) -> tuple[dict[str, Any], dict[str, str]]:
     """The run's figures, and the test predictions of each half of its row."""
     start, data = time.monotonic(), plan.splits(resources.data, run.corpus)
-    pairs, folder = run.augmented(data.train), work / run.name
+    pairs, folder = run.training_pairs(data), work / run.name
     halves = {"with_features": folder / "model"} | (
         {} if run.size == "edge" else {"learned": folder / "control"}
     )
-    manifest = train(
-        pairs,
-        halves["with_features"],
-        run.preset(resources, len(pairs)),
-        dev=data.dev,
-        control=halves.get("learned"),
-        cache=work / "cache",
-        checkpoint=folder / "checkpoint.npz",
-        show_progress=True,
-    )
-    history = manifest.training["history"]
+    if not all(path.exists() for path in halves.values()):
+        train(
+            pairs,
+            halves["with_features"],
+            run.preset(resources, len(pairs)),
+            dev=data.dev,
+            control=halves.get("learned"),
+            cache=work / "cache",
+            checkpoint=folder / "checkpoint.npz",
+            show_progress=True,
+        )
+    history = Model.load(halves["with_features"]).manifest.training["history"]
     figures: dict[str, Any] = {"pairs": len(pairs), "epochs": len(history)}
     predictions = {}
     for half, path in halves.items():
@@ -85,7 +91,6 @@ def _measure(run: plan.Run, resources: plan.Resources, work: Path) -> tuple[dict
         predictions[half] = "".join("01"[called] for called in (test >= _THRESHOLD).tolist())
     if run.size == "paper":
         figures["history"] = [{key: epoch[key] for key in ("dev_accuracy", "dev_f1")} for epoch in history]
-    shutil.rmtree(folder)
     return figures | {"seconds": round(time.monotonic() - start)}, predictions
 
 

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from benchmarks.multicascade.published import BEST_ROW, ROWS
 from paracade.training.augment import AugmentConfig, augment
 from paracade.training.config import FitConfig, NetworkConfig, Preset
-from paracade.training.corpora import read_pairs
+from paracade.training.corpora import read_pairs, read_pit_for_training, training_file
 from paracade.training.pairs import Pairs
 from paracade.training.presets import PRESETS
 
 CORPORA = ("msrp", "pit", "quora")
 QUORA_ROWS = ("None", "P2,NP1", "P2,P3,P1,NP1", "P2,P3,P1,NP1,NP2")
+#: One epoch of the paper's best row would take all of Quora's two hours.
+PAPER_SIZED_ROW = BEST_ROW | {"quora": "None"}
 ORDERS = (1, 2, 3)
 SEEDS = (0, 1, 2)
 #: The development figure that chooses each corpus's headline model.
@@ -23,10 +25,10 @@ CHOSEN_BY = {"quora": "accuracy", "msrp": "f1", "pit": "f1"}
 _PASSES = {
     ("narrow", "msrp"): 150_000,
     ("narrow", "pit"): 200_000,
-    ("narrow", "quora"): 1_700_000,
+    ("narrow", "quora"): 900_000,
     ("paper", "msrp"): 150_000,
     ("paper", "pit"): 100_000,
-    ("paper", "quora"): 1_400_000,
+    ("paper", "quora"): 720_000,
 }
 
 
@@ -58,10 +60,12 @@ class Run:
         extras = [f"K={self.order}"] * bool(self.order) + [f"seed={self.seed}"] * bool(self.seed)
         return " ".join([self.corpus, self.size, self.row, *extras])
 
-    def augmented(self, pairs: Pairs) -> Pairs:
+    def training_pairs(self, data: Splits) -> Pairs:
         if self.row == "None":
-            return pairs
-        return augment(pairs, AugmentConfig(self.row.split(","), order=self.order)).pairs
+            return data.train
+        pairs = augment(data.train, AugmentConfig(self.row.split(","), order=self.order)).pairs
+        # On Quora, the closure derives over a third of the positives of the other two splits.
+        return pairs.without(data.dev).without(data.test)
 
     def preset(self, resources: Resources, pairs: int) -> Preset:
         paper = PRESETS[self.corpus]
@@ -73,17 +77,17 @@ class Run:
             dictionary=str(resources.data / "lexicons" / "emnlp_dict.txt") if paper.inputs.noisy else None,
         )
         if self.size == "edge":
-            inputs = replace(inputs, groups=("overlap", "sequence", "contrast", *inputs.groups))
+            inputs = replace(inputs, groups=("overlap", "sequence", "contrast", *(inputs.groups or ())))
             network = NetworkConfig(dropout=paper.network.dropout, max_tokens=48)
             fitting = FitConfig(epochs=4, batch_size=256) if self.corpus == "quora" else FitConfig(epochs=6)
             return Preset(inputs, network, fitting)
-        edge = NetworkConfig()
-        narrow = replace(
-            paper.network, width=edge.width, dense_widths=edge.dense_widths, feature_filters=edge.width
-        )
+        # The paper's lengths are in words, and a transformer makes about four tokens of three words.
+        tokens = paper.network.max_tokens * (4 if inputs.embedder.startswith("transformer:") else 3) // 3
+        wide, edge = replace(paper.network, max_tokens=tokens), NetworkConfig()
+        narrow = replace(wide, width=edge.width, dense_widths=edge.dense_widths, feature_filters=edge.width)
         epochs = min(max(round(_PASSES[self.size, self.corpus] / pairs), 2), paper.fitting.epochs)
         fitting = replace(paper.fitting, epochs=epochs, seed=self.seed)
-        return Preset(inputs, paper.network if self.size == "paper" else narrow, fitting)
+        return Preset(inputs, wide if self.size == "paper" else narrow, fitting)
 
 
 def runs() -> Iterator[Run]:
@@ -94,21 +98,22 @@ def runs() -> Iterator[Run]:
         if corpus == "pit":
             yield from (Run(corpus, "narrow", row, order) for order in ORDERS for row in ROWS if "P3" in row)
         yield Run(corpus, "edge", "None")
-        yield Run(corpus, "paper", BEST_ROW[corpus])
+        yield Run(corpus, "paper", PAPER_SIZED_ROW[corpus])
 
 
 @cache
 def splits(data: Path, corpus: str) -> Splits:
-    def read(*names: str) -> Iterator[Pairs]:
+    def read(*names: str | Path) -> Iterator[Pairs]:
         return (read_pairs(data / name, format=corpus) for name in names)
 
     if corpus == "quora":
-        return Splits(*read("quora/train_partial.tsv", "quora/dev.tsv", "quora/test.tsv"))
+        return Splits(
+            *read(training_file(data.resolve() / "quora", ".tsv"), "quora/dev.tsv", "quora/test.tsv")
+        )
     if corpus == "msrp":
         train, test = read("msrp/msr_paraphrase_train.txt", "msrp/msr_paraphrase_test.txt")
         return Splits(*train.hold_out(0.1, seed=0), test)
-    *parts, test = read("pit2015/train_partial.data", "pit2015/dev.data", "pit2015/test.data")
-    return Splits(*Pairs.join(parts).hold_out(0.2, seed=0), test)
+    return Splits(*read_pit_for_training(data / "pit2015"), next(read("pit2015/test.data")))
 
 
 def counts(data: Path, corpus: str, order: int | None = None) -> list[int]:

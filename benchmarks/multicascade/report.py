@@ -1,4 +1,4 @@
-"""Rewrites the figures of docs/multicascade.md, and its plots, from the results."""
+"""Writes the results as a page of tables and plots."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -10,7 +10,6 @@ from benchmarks.multicascade import plan, published
 from benchmarks.multicascade.plan import Run
 from paracade.training.curves import draw_curves
 
-_DOCS = Path(__file__).parent.parent.parent / "docs"
 _MARK = "<!-- The command writes everything below. -->\n"
 _NAMES = {"quora": "Quora", "msrp": "MSRP", "pit": "PIT"}
 _TABLES = {"quora": 5, "msrp": 7, "pit": 9}
@@ -18,14 +17,14 @@ _HALVES = {"learned": "learned features", "with_features": "learned and linguist
 _MISSING = "not run"
 
 
-def write(results: dict[str, Any]) -> None:
-    page, runs = _DOCS / "multicascade.md", results["runs"]
+def write(results: dict[str, Any], page: Path) -> None:
+    """Keep what the page has above its mark. Plots go in `images` beside it."""
+    runs, images = results["runs"], page.parent / "images"
     sections = [_headlines(results), *(_rows(runs, corpus) for corpus in plan.CORPORA)]
-    sections += [_orders(runs), _curves(runs), _counts(results["counts"])]
+    sections += [_orders(runs, images), _curves(runs, images), _counts(results["counts"])]
     text = "\n\n".join(block for section in sections for block in section)
-    page.write_text(
-        f"{page.read_text(encoding='utf-8').partition(_MARK)[0]}{_MARK}\n{text}\n", encoding="utf-8"
-    )
+    opening = page.read_text(encoding="utf-8").partition(_MARK)[0] if page.exists() else ""
+    page.write_text(f"{opening}{_MARK}\n{text}\n", encoding="utf-8")
 
 
 def _headlines(results: dict[str, Any]) -> Iterator[str]:
@@ -55,7 +54,7 @@ def _rows(runs: dict[str, Any], corpus: str) -> Iterator[str]:
     yield _table(["Run", "Epochs", "Learned: accuracy", "F1", "With linguistic: accuracy", "F1"], rows)
 
 
-def _orders(runs: dict[str, Any]) -> Iterator[str]:
+def _orders(runs: dict[str, Any], images: Path) -> Iterator[str]:
     yield "## The order K on PIT (Figure 3)"
     rows = [row for row in published.ROWS if "P3" in row]
     grid = {
@@ -74,12 +73,12 @@ def _orders(runs: dict[str, Any]) -> Iterator[str]:
             )
         axes.set(title=title.capitalize(), ylabel="Test F1 (%)")
         axes.grid(alpha=0.3)
-    yield _saved(figure, "orders", "Test F1 on PIT for each order K")
+    yield _saved(figure, images / "orders.png", "Test F1 on PIT for each order K")
 
 
-def _curves(runs: dict[str, Any]) -> Iterator[str]:
+def _curves(runs: dict[str, Any], images: Path) -> Iterator[str]:
     yield "## Each cascade by epoch (Figure 4)"
-    names = {corpus: Run(corpus, "paper", published.BEST_ROW[corpus]).name for corpus in plan.CORPORA}
+    names = {corpus: Run(corpus, "paper", plan.PAPER_SIZED_ROW[corpus]).name for corpus in plan.CORPORA}
     histories = {corpus: runs[name]["history"] for corpus, name in names.items() if name in runs}
     if not histories:
         yield "No paper-sized run is measured."
@@ -89,7 +88,7 @@ def _curves(runs: dict[str, Any]) -> Iterator[str]:
         draw_curves(axes, histories[corpus], plan.CHOSEN_BY[corpus])
         axes.set_title(_NAMES[corpus])
     yield "These are the paper-sized runs, on development data. The control reads no linguistic features."
-    yield _saved(figure, "cascades", "Each cascade's development figure by epoch")
+    yield _saved(figure, images / "cascades.png", "Each cascade's development figure by epoch")
 
 
 def _counts(counts: dict[str, list[int]]) -> Iterator[str]:
@@ -101,11 +100,11 @@ def _counts(counts: dict[str, list[int]]) -> Iterator[str]:
     yield _table(["Corpus", "Positives", "P2", "P3", "P1", "Negatives", "NP1", "NP2"], rows)
 
 
-def _saved(figure: Figure, name: str, description: str) -> str:
+def _saved(figure: Figure, path: Path, description: str) -> str:
     figure.axes[0].legend()
-    (_DOCS / "images").mkdir(exist_ok=True)
-    figure.savefig(_DOCS / "images" / f"{name}.png", dpi=90)
-    return f"![{description}](images/{name}.png)"
+    path.parent.mkdir(exist_ok=True)
+    figure.savefig(path, dpi=90)
+    return f"![{description}](images/{path.name})"
 
 
 def _beside(ours: float, theirs: float | None) -> str:

@@ -11,6 +11,7 @@ from paracade.embedders import Embedder, StaticEmbedder
 from paracade.errors import InputError
 from paracade.features.base import FeatureGroup, Preprocessor
 from paracade.features.groups import EDGE_GROUPS, StaticGroup
+from paracade.parts import describe, fingerprint
 from paracade.text import Normalised
 
 _BLANK = Normalised("")
@@ -31,7 +32,15 @@ class Featurizer:
         self.symmetric = all(group.symmetric for group in self.groups)
         for group in self.groups:
             if isinstance(group, StaticGroup) and not isinstance(embedder, StaticEmbedder):
-                raise InputError(f"The feature group {group.name!r} needs the static embedder. Leave it out.")
+                raise InputError(
+                    f"The feature group {group.name!r} needs the static embedder. Leave it out of --features."
+                )
+
+    def fingerprint(self) -> str:
+        """It differs if any part's settings or files do."""
+        files: dict[str, bytes] = {}
+        entries = [describe(part, files) for part in (self.embedder, *self.groups, self.preprocessor) if part]
+        return fingerprint(ascii(entries).encode(), *files.values())
 
     def analyse(self, texts: Iterable[Normalised]) -> tuple[Analysed, Positions]:
         """Analyse each distinct text once, and give each text's position among them."""

@@ -123,10 +123,12 @@ def check_replaceable(folder: Path) -> None:
 
 def _files_of_model(folder: Path) -> set[str]:
     try:
-        return {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["checksums"]}
+        entries = json.loads((folder / MANIFEST).read_bytes())
+        return {MANIFEST, *entries["checksums"]} if "normaliser_version" in entries else set()
     except (OSError, ValueError, KeyError, TypeError):
-        # A model whose manifest is damaged can be replaced, if it has only the usual files.
-        return {path.name for path in BUNDLED.iterdir()} if (folder / GRAPH).exists() else set()
+        # A model whose manifest is damaged is known by having all the usual files.
+        usual = {path.name for path in BUNDLED.iterdir()}
+        return usual if all((folder / name).exists() for name in usual) else set()
 
 
 def _read(folder: Path, name: str) -> bytes:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from paracade.tables import open_source, open_table
-from paracade.training.corpora import detokenise, read_pairs
+from paracade.training.corpora import detokenise, read_pairs, read_pit_for_training, training_file
 from paracade.training.pairs import Pairs
 
 _NONE = Pairs.from_rows([])
@@ -31,15 +31,13 @@ class Source:
 
 
 def _quora(data: Path) -> Material:
-    train, dev = (
-        read_pairs(data / "quora" / name, format="quora") for name in ("train_partial.tsv", "dev.tsv")
-    )
+    files = training_file(data / "quora", ".tsv"), data / "quora" / "dev.tsv"
+    train, dev = (read_pairs(file, format="quora") for file in files)
     return Material(train, dev)
 
 
 def _pit(data: Path) -> Material:
-    parts = [read_pairs(data / "pit2015" / name, format="pit") for name in ("train_partial.data", "dev.data")]
-    return Material(*Pairs.join(parts).hold_out(0.2, seed=0))
+    return Material(*read_pit_for_training(data / "pit2015"))
 
 
 def _multipit(data: Path) -> Material:
