@@ -61,7 +61,7 @@ def main(data: Path, work: Path, only: str, glove: str, elmo: str, use: str, out
 
 def _measure(run: plan.Run, resources: plan.Resources, work: Path) -> tuple[dict[str, Any], dict[str, str]]:
     """The run's figures, and the test predictions of each half of its row."""
-    start, data = time.monotonic(), plan.splits(resources.data, run.corpus)
+    start, data = time.process_time(), plan.splits(resources.data, run.corpus)
     pairs, folder = run.training_pairs(data), work / run.name
     halves = {"with_features": folder / "model"} | (
         {} if run.size == "edge" else {"learned": folder / "control"}
@@ -91,7 +91,7 @@ def _measure(run: plan.Run, resources: plan.Resources, work: Path) -> tuple[dict
         predictions[half] = "".join("01"[called] for called in (test >= _THRESHOLD).tolist())
     if run.size == "paper":
         figures["history"] = [{key: epoch[key] for key in ("dev_accuracy", "dev_f1")} for epoch in history]
-    return figures | {"seconds": round(time.monotonic() - start)}, predictions
+    return figures | {"seconds": round(time.process_time() - start)}, predictions
 
 
 def _percentages(scores: Any, labels: Any) -> dict[str, float]:

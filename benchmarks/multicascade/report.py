@@ -30,7 +30,7 @@ def write(results: dict[str, Any], page: Path) -> None:
 def _headlines(results: dict[str, Any]) -> Iterator[str]:
     planned, hours = len(list(plan.runs())), sum(run["seconds"] for run in results["runs"].values()) / 3600
     yield "## Best on development data"
-    yield f"Of the {planned} runs, {len(results['runs'])} are measured, in {hours:.1f} hours on one core."
+    yield f"Of the {planned} runs, {len(results['runs'])} are measured, in {hours:.1f} hours of CPU time."
     rows = []
     for corpus, best in sorted(results["headline"].items()):
         theirs = published.BEST[corpus]
