@@ -1,0 +1,1 @@
+"""Finds the rows that repeat an earlier row, or a reference set."""
