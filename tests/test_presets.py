@@ -16,7 +16,7 @@ from paracade.training.config import FitConfig, InputConfig, NetworkConfig, Pres
 from paracade.training.evaluation import graph_scores
 from paracade.training.examples import Examples
 from paracade.training.featurizers import build_featurizer
-from paracade.training.fit import Progress
+from paracade.training.fit import Progress, read_in_bands
 from paracade.training.frameworks import tf
 from paracade.training.network import CONTROL, DISCRIMINATOR, build_network
 from paracade.training.pairs import Pairs
@@ -52,6 +52,20 @@ def test_the_presets_have_the_papers_settings():
         "msrp": (25, 0.5, "adam", 10, False),
         "pit": (19, 0.2, "adam", 4, True),
     }
+
+
+@pytest.mark.parametrize("groups", [(), ("overlap",)])
+def test_a_batch_read_in_bands_of_length_gives_the_same_logits(glove, groups):
+    shape = replace(PRESETS["msrp"].network, width=8, dropout=0)
+    featurizer = build_featurizer(InputConfig(embedder=glove, groups=groups), PAIRS.texts_a, Cache())
+    examples = Examples(PAIRS, featurizer, shape.max_tokens)
+    network = build_network(shape, featurizer, examples.features)
+    bands = examples.in_bands(np.arange(len(examples)), (0.2, 0.7))
+    inputs = [examples.inputs(band) for band in bands]
+    assert inputs[0]["mask"].shape[1] < inputs[-1]["mask"].shape[1]
+    whole = network(examples.inputs(np.concatenate(bands)), training=True)
+    for head, logits in read_in_bands(network)(inputs).items():
+        np.testing.assert_allclose(logits, whole[head], atol=1e-3)
 
 
 def test_the_papers_network_and_its_control_run_through_a_detector(tmp_path, glove):

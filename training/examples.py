@@ -43,6 +43,11 @@ class Examples:
         inputs = self._analysed.embedding.graph_inputs(left[batch], right[batch], length)
         return inputs | {"features": self.features[batch]} if self.features.shape[1] else inputs
 
+    def in_bands(self, batch: Positions, cuts: tuple[float, ...]) -> list[Positions]:
+        """The batch from its shortest pairs to its longest, cut at these shares of it."""
+        ordered = batch[self._lengths[batch].argsort(kind="stable")]
+        return np.split(ordered, [int(cut * len(batch)) for cut in cuts])
+
     def in_order_of_length(self, size: int) -> Iterator[Positions]:
         order = self._lengths.argsort(kind="stable")
         return (order[start : start + size] for start in range(0, len(order), size))

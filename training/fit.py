@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,10 +19,15 @@ from paracade.training.config import FitConfig, NetworkConfig
 from paracade.training.evaluation import measure
 from paracade.training.examples import Examples
 from paracade.training.frameworks import keras, tf
-from paracade.training.network import CASCADES, DISCRIMINATOR
+from paracade.training.network import CASCADES, DISCRIMINATOR, split_at_pooling
 
 _PAPER_OPTIMIZERS = {"adam": "Adam", "nadam": "Nadam", "adadelta": "Adadelta", "sgd": "SGD"}
 _MONITORS = ("loss", "accuracy", "f1")
+# A wide network reads a batch of mixed lengths in bands, each padded to its own length. The result is the
+# same, at half the cost. For a narrow network or a small batch, the extra LSTM steps cost more than they save.
+_BAND_CUTS = (0.55, 0.88)
+_BANDED_WIDTH = 128
+_BANDED_BATCH = 64
 
 
 class DivergedError(InputError):
@@ -71,7 +77,8 @@ def fit(
         raise InputError(f"Cannot monitor {config.monitor!r}. Choose from {', '.join(_MONITORS)}.")
     size = min(config.batch_size, len(train))
     optimizer = _optimizer(network, config, config.epochs * math.ceil(len(train) / size))
-    step = _training_step(network, optimizer, config)
+    banded = shape.batch_norm and shape.width >= _BANDED_WIDTH and size >= _BANDED_BATCH
+    step = _training_step(network, optimizer, config, len(_BAND_CUTS) + 1 if banded else 1)
     predict = tf.function(lambda inputs: network(inputs), input_signature=[_spec(network)])
     variables = network.variables + optimizer.variables
     run = f"{shape} {config} {[v.shape for v in variables]} {train.fingerprint} {dev.fingerprint}"
@@ -90,7 +97,9 @@ def fit(
             loss = 0.0
             for batch in batches:
                 swap = config.swap_texts and random.random() < 0.5
-                loss += float(step(train.inputs(batch, swap), train.labels[batch])) / len(batches)
+                bands = train.in_bands(batch, _BAND_CUTS) if banded else [batch]
+                inputs = [train.inputs(band, swap) for band in bands]
+                loss += float(step(inputs, train.labels[np.concatenate(bands)])) / len(batches)
                 bar.update()
             if not math.isfinite(loss):
                 raise DivergedError(f"The loss became {loss} in epoch {epoch}. Lower the learning rate.")
@@ -129,10 +138,25 @@ def _spec(network: Any) -> dict[str, Any]:
     return {name: tf.TensorSpec(tensor.shape) for name, tensor in network.input.items()}
 
 
-def _training_step(network: Any, optimizer: Any, config: FitConfig) -> Any:
-    def step(inputs: Inputs, labels: Any) -> Any:
+def read_in_bands(network: Any) -> Callable[[list[Inputs]], dict[str, Any]]:
+    """The network in training, for a batch in bands. Batch normalisation still sees the whole batch."""
+    reader, judge = split_at_pooling(network)
+
+    def forward(bands: list[Inputs]) -> dict[str, Any]:
+        pooled = [reader({name: band[name] for name in reader.input}, training=True) for band in bands]
+        features = [[band["features"] for band in bands]] if "features" in bands[0] else []
+        joined = [tf.concat(parts, axis=0) for parts in [*zip(*pooled, strict=True), *features]]
+        return dict(judge(joined, training=True))
+
+    return forward
+
+
+def _training_step(network: Any, optimizer: Any, config: FitConfig, band_count: int) -> Any:
+    forward = read_in_bands(network) if band_count > 1 else lambda bands: network(bands[0], training=True)
+
+    def step(bands: list[Inputs], labels: Any) -> Any:
         with tf.GradientTape() as tape:
-            logits = network(inputs, training=True)
+            logits = forward(bands)
             losses = {
                 head: tf.reduce_mean(tf.nn.softplus(x) - labels[:, None] * x) for head, x in logits.items()
             }
@@ -142,7 +166,7 @@ def _training_step(network: Any, optimizer: Any, config: FitConfig) -> Any:
         optimizer.apply(tape.gradient(total, network.trainable_variables), network.trainable_variables)
         return losses[DISCRIMINATOR]
 
-    return tf.function(step, input_signature=[_spec(network), tf.TensorSpec([None])])
+    return tf.function(step, input_signature=[[_spec(network)] * band_count, tf.TensorSpec([None])])
 
 
 def _assess(predict: Any, dev: Examples) -> dict[str, dict[str, float]]:

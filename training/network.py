@@ -52,6 +52,14 @@ def build_network(
     return keras.Model(inputs, logits)
 
 
+def split_at_pooling(network: Any) -> tuple[Any, Any]:
+    """The part that reads tokens, and the part that reads its pooled vectors and any features."""
+    pooled = [layer.output for layer in network.layers if isinstance(layer, Pooling)]
+    tokens = {name: tensor for name, tensor in network.input.items() if name != "features"}
+    features = [tensor for name, tensor in network.input.items() if name == "features"]
+    return keras.Model(tokens, pooled), keras.Model(pooled + features, network.output)
+
+
 def _cascades(config: NetworkConfig, tokens: Tensor, cosines: Tensor, mask: Tensor) -> dict[str, Tensor]:
     """Figure 2."""
     if config.projection:
