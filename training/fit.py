@@ -24,7 +24,7 @@ from paracade.training.network import CASCADES, DISCRIMINATOR, split_at_pooling
 _PAPER_OPTIMIZERS = {"adam": "Adam", "nadam": "Nadam", "adadelta": "Adadelta", "sgd": "SGD"}
 _MONITORS = ("loss", "accuracy", "f1")
 # A wide network reads a batch of mixed lengths in bands, each padded to its own length. The result is the
-# same, at half the cost. For a narrow network or a small batch, the extra LSTM steps cost more than they save.
+# same, with less padding. For a narrow network or a small batch, the extra LSTM steps cost more than that.
 _BAND_CUTS = (0.55, 0.88)
 _BANDED_WIDTH = 128
 _BANDED_BATCH = 64
