@@ -112,6 +112,8 @@ def huge_page():
         ("我喜欢猫。", "我喜欢狗。", "我喜欢[猫]。"),
         ("यह अच्छा है", "यह अच्छी है", "यह [अच्छा] है"),
         ("ok 👩‍💻", "ok 👩‍🔬", "ok [👩‍💻]"),
+        ("a song too\ufeff", "a song\ufeff", "a song [too]\ufeff"),
+        ("see<br>this", "see this", "see[<br>]this"),
         ("word", "", "[word]"),
         ("", "word", "[]"),
     ],

@@ -15,13 +15,14 @@ SHOWN_CHARACTERS = 1_000
 COMPARED_CHARACTERS = 20_000
 _CONTEXT = 60
 
-_PUNCTUATION = r"!-/:-@\[-`{-~\u2010-\u2027"
+# With the zero-width spaces, one of which ends every comment in some exports.
+_PUNCTUATION = r"!-/:-@\[-`{-~\u2010-\u2027\u200b\u2060\ufeff"
 # Chinese and Japanese have no spaces, so each of their characters stands as a word.
 _UNSPACED = r"\u3001-\u30ff\u3400-\u9fff\uff01\uff0c\uff1f"
 # Punctuation stays inside a word ("can't", "3.5", a link) and is split from its ends. \w would cut a word at
 # combining marks and invisible characters.
 _END = rf"[^\s{_PUNCTUATION}{_UNSPACED}]"
-_WORD = re.compile(rf"({_END}(?:[^\s{_UNSPACED}]*{_END})?|\S)")
+_WORD = re.compile(rf"({_END}(?:[^\s<>{_UNSPACED}]*{_END})?|\S)")
 
 
 class Words:
