@@ -250,10 +250,7 @@ const LISTS = [
     name: "Nearest misses",
     unit: "pair",
     listed: rowCount(data.misses.entries),
-    // A stricter level keeps rows that reach the threshold, and then lowering it would not help.
-    about: data.misses.entries[0]?.score > data.summary.threshold + 0.001
-      ? "Highest score first. Those above the threshold are not a kind of match that this run merges."
-      : "Highest score first. If these are duplicates, lower the threshold.",
+    about: "Highest score first. If these are duplicates, lower the threshold.",
     partly: (listed, total) => `the nearest ${listed} of ${total} kept rows that had a candidate`,
     none: "No kept row had a candidate.",
     holds: pairHolds,
