@@ -14,12 +14,19 @@ CHECKED = os.environ.get("PARACADE_BOUNDS_CHECKS") == "1"
 kernels = Extension(
     "paracade.featurizer_ext.kernels",
     ["featurizer_ext/kernels.pyx"],
-    depends=sorted(path.as_posix() for path in Path("featurizer_ext").glob("*.pxi")),
+    depends=sorted(path.as_posix() for kind in ("*.pxi", "*.h") for path in Path("featurizer_ext").glob(kind)),
     extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-g0"],
 )
 
 setup(
-    install_requires=["click>=8.2", "numpy>=1.26", f"{ONNXRUNTIME}>=1.21", "rapidfuzz>=3.9", "tqdm>=4.66"],
+    install_requires=[
+        "click>=8.2",
+        "faiss-cpu>=1.11",
+        "numpy>=1.26",
+        f"{ONNXRUNTIME}>=1.21",
+        "rapidfuzz>=3.9",
+        "tqdm>=4.66",
+    ],
     ext_modules=cythonize(
         [kernels],
         force=True,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 NEGATIONS: list[str]
 NUMBER_WORDS: dict[str, int]
+SEARCH_WIDTH: int
 TOKEN_HINTS: tuple[str, ...]
 
 @final
@@ -128,4 +129,28 @@ def network_inputs(
     tokens   [2 * pairs, length, width + hints]: each token's unit vector and `TOKEN_HINTS`; 0 for padding.
     cosines  [2 * pairs, length, length]: to each token of the other text; -10,000 for padding.
     mask     [2 * pairs, length, 1]
+    """
+
+def sketches(
+    texts: Texts,
+) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float32], NDArray[np.uint64]]:
+    """For each text: two vectors of `SEARCH_WIDTH`, at any scale, that hash its character n-grams and its
+    numbers; the share of it that is not ASCII; and four bits set for each of its numbers."""
+
+def nearest(
+    queries: NDArray[np.int8],
+    rows: NDArray[np.int8],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    labels: NDArray[np.int32],
+    label: int,
+    count: int,
+    floor: int,
+    portable: bool = False,
+) -> tuple[NDArray[np.int64], NDArray[np.int16]]:
+    """[queries, count] twice: the rows with the highest dot products above `floor`, and those products.
+
+    A query sees the rows from its start to before its end that have `label`. The best comes first, and the
+    lower row among equals. Unused places hold -1 and `floor`. No vector may be longer than 180.
+    `portable` leaves out the vector instructions that are chosen at run time.
     """

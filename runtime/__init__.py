@@ -1,6 +1,7 @@
 """Paracade tells whether short English texts say the same thing."""
 
 from paracade.comparison import Comparison
+from paracade.dedup.result import Deduplication
 from paracade.detector import Detector
 from paracade.errors import (
     DeviceError,
@@ -15,6 +16,7 @@ from paracade.explanation import Explanation
 __version__ = "0.1.0"
 __all__ = [
     "Comparison",
+    "Deduplication",
     "Detector",
     "DeviceError",
     "Explanation",

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
@@ -12,12 +12,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from paracade.comparison import Comparison, find_signals, match_of_duplicate
+from paracade.comparison import Comparison, Match, find_signals, match_of_duplicate
+from paracade.dedup.result import Deduplication
 from paracade.errors import InputError, LongTextWarning
 from paracade.inputs import MAX_CHARACTERS, as_text, as_texts, normalise_within_limit
 from paracade.model.folder import Model
 from paracade.model.scorer import Scorer
-from paracade.text import DEFAULT_IGNORE, Normalised, Normaliser
+from paracade.search.matcher import Matcher
+from paracade.text import DEFAULT_IGNORE, Normaliser
 from paracade.threads import thread_count
 
 # A thread analyses this many characters at a time, which bounds its memory.
@@ -34,7 +36,7 @@ class Detector:
     Args:
         model: A model folder, or None for the bundled model.
         device: "cpu", "cuda", or "auto" for CUDA when it loads.
-        threads: The most threads that `score` uses, or None for every core that this process may use.
+        threads: The most threads that `score` and `deduplicate` use, or None for every core.
         ignore: What to leave out of the texts, from "links", "mentions" and "numbers".
     """
 
@@ -52,6 +54,7 @@ class Detector:
         self._normalise = partial(
             normalise_within_limit, self._normaliser, self._scorer.featurizer.needs_case
         )
+        self._matcher = Matcher(self._normalise, self._scorer, self._threads)
         self._folder = None if model is None else Path(model).resolve()
         self._options: dict[str, Any] = {
             "device": device,
@@ -60,9 +63,12 @@ class Detector:
         }
         #: The score from which a pair is a duplicate. It starts as the model's own.
         self.threshold: float = self._scorer.manifest.threshold
+        #: The same for `deduplicate` and `Index`, where true matches are far rarer.
+        self.search_threshold: float = self._scorer.manifest.search_threshold
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), **self._options), (self._folder,), {"threshold": self.threshold}
+        thresholds = {"threshold": self.threshold, "search_threshold": self.search_threshold}
+        return partial(type(self), **self._options), (self._folder,), thresholds
 
     def score(
         self, texts_a: Iterable[Any], texts_b: Iterable[Any], *, topics: Iterable[Any] | None = None
@@ -76,11 +82,11 @@ class Detector:
             if len(others) != len(a):
                 raise InputError(f"texts_a has {len(a)} texts but {name} has {len(others)}. Pair them up.")
         sizes = np.array([list(map(len, a)), list(map(len, b))], np.int64)
-        _warn_of_long_texts(sizes)
+        _warn_of_long_texts(sizes, "pairs")
         scores = np.empty(len(a), np.float32)
 
         def score_chunk(chunk: slice) -> None:
-            scores[chunk] = self._score_normalised(list(map(self._normalise, a[chunk] + b[chunk])))
+            scores[chunk] = self._scorer.score_texts(list(map(self._normalise, a[chunk] + b[chunk])))
 
         chunks = list(_chunks(sizes.sum(axis=0) + _PAIR_CHARACTERS, self._threads))
         if len(chunks) < 2 or self._threads == 1:
@@ -100,16 +106,42 @@ class Detector:
                 f"A text has {longest:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
             )
         pair = list(map(self._normalise, raw))
-        score = float(self._score_normalised(pair)[0])
+        score = float(self._scorer.score_texts(pair)[0])
         texts = pair[0].text, pair[1].text
         is_duplicate = score > 0 and bool(np.float32(score) >= np.float32(self.threshold))
         match = match_of_duplicate(*texts) if is_duplicate else None
         return Comparison(score, is_duplicate, match, find_signals(raw, texts, self._normaliser), texts)
 
-    def _score_normalised(self, texts: list[Normalised]) -> NDArray[np.float32]:
-        """Score the first half against the second."""
-        analysed, positions = self._scorer.featurizer.analyse(texts)
-        return self._scorer.score(analysed, positions[: len(texts) // 2], positions[len(texts) // 2 :])
+    def deduplicate(
+        self,
+        texts: Iterable[Any],
+        *,
+        threshold: float | None = None,
+        level: Match = "paraphrase",
+        min_length: int = 0,
+        groups: Iterable[Any] | None = None,
+        against: Iterable[Any] | None = None,
+        against_groups: Iterable[Any] | None = None,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> Deduplication:
+        """Find the texts that repeat an earlier one. Each cluster keeps its earliest.
+
+        Args:
+            threshold: The score from which a text is a duplicate, or None for `search_threshold`.
+            level: The loosest kind of match: "exact", "near_copy" or "paraphrase".
+            min_length: A text with fewer characters than this, once normalised, is kept and matches nothing.
+            groups: A value for each text. Only texts with equal values are compared.
+            against: A reference set. The texts are then compared with it alone, not with each other.
+            against_groups: As `groups`, for the reference set. Give both or neither.
+            progress: Called now and then with the distinct texts that are done, and their total.
+        """
+        # Imported here to keep it out of the start-up time.
+        from paracade.dedup.run import Settings, deduplicate
+
+        settings = Settings(self.search_threshold if threshold is None else threshold, level, min_length)
+        rows, reference = as_texts(texts, "texts"), None if against is None else as_texts(against, "against")
+        _warn_of_long_texts(np.array([list(map(len, rows + (reference or [])))], np.int64), "rows")
+        return deduplicate(self._matcher, settings, rows, groups, reference, against_groups, progress)
 
 
 def _chunks(sizes: NDArray[np.int64], threads: int) -> Iterator[slice]:
@@ -122,11 +154,11 @@ def _chunks(sizes: NDArray[np.int64], threads: int) -> Iterator[slice]:
     return (slice(start, end) for start, end in pairwise(cuts) if end > start)
 
 
-def _warn_of_long_texts(sizes: NDArray[np.int64]) -> None:
+def _warn_of_long_texts(sizes: NDArray[np.int64], kind: str) -> None:
     rows = np.flatnonzero((sizes > MAX_CHARACTERS).any(axis=0))
     if len(rows):
         message = (
-            f"{len(rows)} of the pairs, the first at position {rows[0]}, have a text of over "
+            f"{len(rows)} of the {kind}, the first at position {rows[0]}, have a text of over "
             f"{MAX_CHARACTERS:,} characters. Such a text matches only its exact copies."
         )
         warnings.warn(LongTextWarning(message, len(rows)), stacklevel=3)

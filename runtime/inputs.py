@@ -14,7 +14,7 @@ def as_text(value: Any, name: str) -> str:
     """The text, or "" for a missing one: None, NaN, or pandas' NA or NaT."""
     if isinstance(value, str):
         return value
-    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant") or _is_nan(value):
+    if is_missing(value):
         return ""
     raise InputError(
         f"{name} is {repr(value)[:40]}, of type {type(value).__name__}. Give a str, or None if it is missing."
@@ -22,16 +22,32 @@ def as_text(value: Any, name: str) -> str:
 
 
 def as_texts(values: Any, name: str) -> list[str]:
-    """Takes a list, an array, a Series or any other ordered iterable."""
     if isinstance(values, str):
         raise InputError(f"{name} is one string. Give a list of texts, or use compare() for a single pair.")
-    unordered = isinstance(values, bytes | Mapping | Set) or not isinstance(values, Iterable)
+    values = as_list(values, name, "texts")
+    return [value if type(value) is str else as_text(value, f"{name}[{i}]") for i, value in enumerate(values)]
+
+
+def as_list(values: Any, name: str, kind: str) -> list[Any]:
+    """Takes a list, an array, a Series or any other ordered iterable."""
+    unordered = isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable)
     if unordered or len(getattr(values, "shape", (0,))) != 1:
         raise InputError(
-            f"{name} is a {type(values).__name__}. Give a list, a 1-D array or a Series of texts."
+            f"{name} is a {type(values).__name__}. Give a list, a 1-D array or a Series of {kind}."
         )
-    values = values.tolist() if hasattr(values, "tolist") else values
-    return [value if type(value) is str else as_text(value, f"{name}[{i}]") for i, value in enumerate(values)]
+    return list(values.tolist() if hasattr(values, "tolist") else values)
+
+
+def as_threshold(value: Any) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool) or not 0 < float(value) <= 1:
+        raise InputError(f"threshold is {value!r}. Give a number above 0 and at most 1.")
+    return float(value)
+
+
+def as_count(value: Any, name: str, least: int = 0) -> int:
+    if not hasattr(value, "__index__") or value < least:
+        raise InputError(f"{name} is {value!r}. Give a whole number from {least} up.")
+    return int(value)
 
 
 def normalise_within_limit(normaliser: Normaliser, with_case: bool, text: str) -> Normalised:
@@ -43,5 +59,6 @@ def normalise_within_limit(normaliser: Normaliser, with_case: bool, text: str) -
     return normalised._replace(cased=normaliser.cased(text).text) if with_case else normalised
 
 
-def _is_nan(value: Any) -> bool:
-    return isinstance(value, Real) and value != value
+def is_missing(value: Any) -> bool:
+    is_nan = isinstance(value, Real) and value != value
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")

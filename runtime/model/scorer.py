@@ -32,6 +32,11 @@ class Scorer:
     def score(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
         return self._score(analysed, left, right, self.manifest.max_tokens)
 
+    def score_texts(self, texts: list[Normalised]) -> NDArray[np.float32]:
+        """Analyse the texts, and score the first half against the second."""
+        analysed, positions = self.featurizer.analyse(texts)
+        return self.score(analysed, positions[: len(texts) // 2], positions[len(texts) // 2 :])
+
     def _score(
         self, analysed: Analysed, left: Positions, right: Positions, limit: float
     ) -> NDArray[np.float32]:

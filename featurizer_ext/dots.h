@@ -1,0 +1,70 @@
+/* Dot products of int8 search vectors. Each has a length of about 127, so every partial sum fits 16 bits. */
+
+#include <stdint.h>
+
+#define SEARCH_WIDTH 128
+
+/* Writes the product of `query` with each of `count` rows to `out`, and returns the largest. */
+typedef int (*Dots)(const int8_t* query, const int8_t* rows, int count, int16_t* out);
+
+static int portable_dots(const int8_t* query, const int8_t* rows, int count, int16_t* out) {
+    int best = INT16_MIN;
+    for (int i = 0; i < count; i++, rows += SEARCH_WIDTH) {
+        int16_t sum = 0;
+        for (int k = 0; k < SEARCH_WIDTH; k++) sum = (int16_t)(sum + query[k] * rows[k]);
+        out[i] = sum;
+        best = sum > best ? sum : best;
+    }
+    return best;
+}
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#include <immintrin.h>
+
+/* maddubs takes one unsigned side, so the query's signs move to the row. */
+__attribute__((target("avx2"))) static inline __m256i lane_sums(
+    const __m256i* sizes, const __m256i* signs, const int8_t* row) {
+    __m256i sum = _mm256_setzero_si256();
+    for (int k = 0; k < SEARCH_WIDTH / 32; k++) {
+        __m256i part = _mm256_sign_epi8(_mm256_loadu_si256((const __m256i*)row + k), signs[k]);
+        sum = _mm256_add_epi16(sum, _mm256_maddubs_epi16(sizes[k], part));
+    }
+    return sum;
+}
+
+__attribute__((target("avx2"))) static int avx2_dots(
+    const int8_t* query, const int8_t* rows, int count, int16_t* out) {
+    __m256i signs[SEARCH_WIDTH / 32], sizes[SEARCH_WIDTH / 32];
+    for (int k = 0; k < SEARCH_WIDTH / 32; k++) {
+        signs[k] = _mm256_loadu_si256((const __m256i*)query + k);
+        sizes[k] = _mm256_abs_epi8(signs[k]);
+    }
+    __m128i peaks = _mm_set1_epi16(INT16_MIN);
+    int i = 0;
+    for (; i + 8 <= count; i += 8, rows += 8 * SEARCH_WIDTH) {
+        __m256i twos[4];
+        for (int j = 0; j < 4; j++) {
+            __m256i a = lane_sums(sizes, signs, rows + 2 * j * SEARCH_WIDTH);
+            __m256i b = lane_sums(sizes, signs, rows + (2 * j + 1) * SEARCH_WIDTH);
+            twos[j] = _mm256_add_epi16(_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b));
+        }
+        __m256i low = _mm256_add_epi16(
+            _mm256_unpacklo_epi32(twos[0], twos[1]), _mm256_unpackhi_epi32(twos[0], twos[1]));
+        __m256i high = _mm256_add_epi16(
+            _mm256_unpacklo_epi32(twos[2], twos[3]), _mm256_unpackhi_epi32(twos[2], twos[3]));
+        __m256i eights = _mm256_add_epi16(_mm256_unpacklo_epi64(low, high), _mm256_unpackhi_epi64(low, high));
+        __m128i sums = _mm_add_epi16(_mm256_castsi256_si128(eights), _mm256_extracti128_si256(eights, 1));
+        _mm_storeu_si128((__m128i*)(out + i), sums);
+        peaks = _mm_max_epi16(peaks, sums);
+    }
+    int16_t lanes[8];
+    _mm_storeu_si128((__m128i*)lanes, peaks);
+    int best = portable_dots(query, rows, count - i, out + i);
+    for (int j = 0; j < 8; j++) best = lanes[j] > best ? lanes[j] : best;
+    return best;
+}
+
+static Dots fastest_dots(void) { return __builtin_cpu_supports("avx2") ? avx2_dots : portable_dots; }
+#else
+static Dots fastest_dots(void) { return portable_dots; }
+#endif

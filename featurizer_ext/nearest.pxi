@@ -1,0 +1,55 @@
+# Exact search among int8 vectors.
+
+cdef extern from "dots.h" nogil:
+    enum: WIDTH "SEARCH_WIDTH"
+    ctypedef int (*Dots)(const int8_t*, const int8_t*, int, int16_t*) noexcept nogil
+    int portable_dots(const int8_t*, const int8_t*, int, int16_t*) noexcept
+    Dots fastest_dots()
+
+cdef enum:
+    TILE = 192  # Rows that stay in the L1 cache while every query passes over them.
+
+SEARCH_WIDTH = WIDTH
+
+
+cdef inline void keep_best(int64_t* rows, int16_t* dots, int count, int64_t row, int16_t dot) noexcept nogil:
+    """Insert into a list that is sorted best first, after its equals, and drop the last."""
+    cdef int at = count - 1
+    while at > 0 and dots[at - 1] < dot:
+        rows[at], dots[at] = rows[at - 1], dots[at - 1]
+        at -= 1
+    rows[at], dots[at] = row, dot
+
+
+def nearest(
+    const int8_t[:, ::1] queries not None, const int8_t[:, ::1] rows not None,
+    const int64_t[::1] starts not None, const int64_t[::1] ends not None,
+    const int32_t[::1] labels not None, int32_t label, int count, int16_t floor, bint portable=False,
+):
+    cdef Py_ssize_t query, tile, start, end, i, first = rows.shape[0], last = 0
+    if queries.shape[1] != WIDTH or rows.shape[1] != WIDTH or labels.shape[0] != rows.shape[0] or count < 1:
+        raise ValueError("the vectors, the labels and the count do not fit each other")
+    if not queries.shape[0] == starts.shape[0] == ends.shape[0]:
+        raise ValueError("each query needs a start and an end")
+    for query in range(queries.shape[0]):
+        if not 0 <= starts[query] <= ends[query] <= rows.shape[0]:
+            raise IndexError(f"query {query} names rows that do not exist")
+        first, last = min(first, starts[query]), max(last, ends[query])
+    found_rows = np.full((queries.shape[0], count), -1, np.int64)
+    found_dots = np.full((queries.shape[0], count), floor, np.int16)
+    cdef int64_t[:, ::1] best_rows = found_rows
+    cdef int16_t[:, ::1] best = found_dots
+    cdef int16_t[TILE] dots
+    cdef Dots multiply = portable_dots if portable else fastest_dots()
+    with nogil:
+        for tile in range(first // TILE, last // TILE + 1):
+            for query in range(queries.shape[0]):
+                start, end = max(tile * TILE, starts[query]), min((tile + 1) * TILE, ends[query])
+                if start >= end:
+                    continue
+                if multiply(&queries[query, 0], &rows[start, 0], end - start, dots) <= best[query, count - 1]:
+                    continue
+                for i in range(end - start):
+                    if dots[i] > best[query, count - 1] and labels[start + i] == label:
+                        keep_best(&best_rows[query, 0], &best[query, 0], count, start + i, dots[i])
+    return found_rows, found_dots

@@ -1,0 +1,69 @@
+"""Groups exact copies, so that each distinct text is searched for once."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from paracade.analysed import Positions
+from paracade.errors import InputError
+from paracade.inputs import as_list, is_missing
+from paracade.text import Normalised
+
+Key = tuple[int, str]
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """The distinct texts of each group. These are items, in order of their group and then their first row."""
+
+    texts: list[Normalised]
+    groups: Positions
+    first_rows: Positions
+    #: For each row, its item, or -1 if it can match nothing.
+    items: Positions
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def keys(self) -> list[Key]:
+        return [(group, text.text) for group, text in zip(self.groups.tolist(), self.texts, strict=True)]
+
+    def searchable(self) -> Positions:
+        """The items that can match more than their exact copies."""
+        return np.flatnonzero([not text.literal for text in self.texts])
+
+
+def distinct(
+    texts: list[str], groups: list[int], normalise: Callable[[str], Normalised], min_length: int, cased: bool
+) -> Distinct:
+    """With `cased`, texts that differ in case stay apart, for a model that may score them differently."""
+    normalised = {text: normalise(text) for text in dict.fromkeys(texts)}
+    least, seen, found = max(min_length, 1), dict[Key, int](), []
+    for row, (group, text) in enumerate(zip(groups, map(normalised.__getitem__, texts), strict=True)):
+        usable = len(text.text) >= least
+        found.append(seen.setdefault((group, (cased and text.cased) or text.text), row) if usable else -1)
+    first_rows, group_of = np.fromiter(seen.values(), np.int64), np.array(groups, np.int64)
+    first_rows = first_rows[group_of[first_rows].argsort(kind="stable")]
+    item_of = np.full(len(texts) + 1, -1)
+    item_of[first_rows] = np.arange(len(first_rows))
+    return Distinct(
+        [normalised[texts[row]] for row in first_rows.tolist()],
+        group_of[first_rows],
+        first_rows,
+        item_of[np.array(found, np.int64)],
+    )
+
+
+def number_groups(values: Any, name: str, count: int, numbers: dict[Hashable, int]) -> list[int]:
+    """Each value's number, which is added to `numbers` if it is new. Missing values are one group."""
+    if values is None:
+        return [0] * count
+    values = as_list(values, name, "values")
+    if len(values) != count:
+        raise InputError(f"{name} has {len(values)} values for {count} texts. Give one for each text.")
+    try:
+        return [numbers.setdefault(None if is_missing(value) else value, len(numbers)) for value in values]
+    except TypeError as error:
+        raise InputError(f"{name} cannot be compared ({error}). Give strings, numbers or tuples.") from None

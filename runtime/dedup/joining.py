@@ -1,0 +1,102 @@
+"""Joins each text to its best-scoring candidate, as if one at a time, with the scoring done in batches.
+
+A text's candidates are the representatives of its nearest earlier texts. Following the nearest texts, kept or
+not, splits far fewer large clusters than searching among the kept ones does.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.analysed import Positions
+from paracade.dedup.pool import Pool
+from paracade.search.neighbours import Neighbours
+
+_UNDECIDED = -1
+
+
+class Best(NamedTuple):
+    """For each text, its best-scoring candidate and the score, or -1 twice."""
+
+    rows: Positions
+    scores: NDArray[np.float32]
+
+
+class Joiner:
+    """Give it each block of the pool in turn."""
+
+    def __init__(self, pool: Pool, threshold: float) -> None:
+        self._pool, self._threshold = pool, float(np.float32(threshold))
+        self.representatives = [_UNDECIDED] * len(pool.vectors)
+
+    def join(self, block: Positions, found: Neighbours) -> Best:
+        first = int(block[0])
+        self._stages = self._neighbours_to_try(block, found)
+        self._scores: dict[tuple[int, int], float] = {}
+        self._best = Best(np.full(len(block), -1), np.full(len(block), -1, np.float32))
+        for text in block.tolist():
+            self.representatives[text] = _UNDECIDED if text in self._stages else text
+        # Most neighbours turn out to be kept. Scoring them now saves a round for each link of a long chain.
+        wanted = [
+            (text, near) for text, (nearest, _) in self._stages.items() for near in nearest if near >= first
+        ]
+        ready, waiting = list(self._stages), defaultdict[int, list[int]](list)
+        while ready:
+            unscored = []
+            # A text that is decided wakes those that wait for it, which adds to this list.
+            for text in ready:
+                if (blocker := self._decide(text, first, wanted)) is None:
+                    ready += waiting.pop(text, ())
+                else:
+                    (unscored if blocker == text else waiting[blocker]).append(text)
+            if unscored:
+                self._score(wanted)
+            ready, wanted = unscored, []
+        return self._best
+
+    def _neighbours_to_try(
+        self, block: Positions, found: Neighbours
+    ) -> dict[int, tuple[list[int], list[int]]]:
+        effort, promises = self._pool.effort, self._pool.promises(block, found)
+        passes = promises >= effort.least_promise
+        is_first = passes & (passes.cumsum(axis=1) <= effort.first)
+        chosen = is_first | (promises >= effort.fallback_promise)
+        stages = defaultdict[int, tuple[list[int], list[int]]](lambda: ([], []))
+        columns = block[np.nonzero(chosen)[0]], found.rows[chosen], ~is_first[chosen]
+        for text, neighbour, stage in zip(*(column.tolist() for column in columns), strict=True):
+            stages[text][stage].append(neighbour)
+        return stages
+
+    def _decide(self, text: int, first: int, wanted: list[tuple[int, int]]) -> int | None:
+        """Settle the text, or name what it waits for: an undecided neighbour, or itself for its scores."""
+        best = -1.0, 1
+        for neighbours in self._stages[text]:
+            candidates = [self.representatives[neighbour] for neighbour in neighbours]
+            if _UNDECIDED in candidates:
+                return neighbours[candidates.index(_UNDECIDED)]
+            if missing := [(text, other) for other in candidates if (text, other) not in self._scores]:
+                wanted += missing
+                return text
+            # Ties go to the lower row.
+            best = max([best, *((self._scores[text, other], -other) for other in candidates)])
+            if best[0] >= self._threshold:
+                break
+        self._best.scores[text - first], self._best.rows[text - first] = best[0], -best[1]
+        self.representatives[text] = -best[1] if best[0] >= self._threshold else text
+        return None
+
+    def _score(self, wanted: list[tuple[int, int]]) -> None:
+        pairs = sorted(set(wanted))
+        self._scores.update(zip(pairs, self._pool.score(*np.array(pairs).T).tolist(), strict=True))
+
+
+def best_neighbours(pool: Pool, block: Positions, found: Neighbours) -> Best:
+    """For a reference set, in which each text is its own representative."""
+    chosen = pool.promises(block, found) >= pool.effort.least_promise
+    scores = np.full(chosen.shape, -1, np.float32)
+    scores[chosen] = pool.score(block[np.nonzero(chosen)[0]], found.rows[chosen])
+    peaks = scores.max(axis=1)
+    rows = np.where(scores == peaks[:, None], found.rows, len(pool.vectors)).min(axis=1)
+    return Best(np.where(peaks < 0, -1, rows), peaks)

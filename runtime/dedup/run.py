@@ -1,0 +1,139 @@
+"""From rows to distinct texts, through the search, and back to rows."""
+
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeAlias, get_args
+
+import numpy as np
+
+from paracade.analysed import Positions
+from paracade.comparison import Match
+from paracade.dedup import blocks
+from paracade.dedup.copies import Distinct, Key, distinct, number_groups
+from paracade.dedup.joining import Best
+from paracade.dedup.pool import Effort, Pool
+from paracade.dedup.result import Deduplication
+from paracade.errors import InputError
+from paracade.inputs import as_count, as_threshold
+from paracade.search.matcher import Matcher
+from paracade.search.neighbours import CANDIDATES
+from paracade.search.screen import are_near_copies
+from paracade.text import Normalised
+
+Progress: TypeAlias = Callable[[int, int], object]
+#: With no more texts to look up than this, there is time to score nearly every neighbour.
+FEW_TEXTS = 2_000
+_THOROUGH = Effort(first=CANDIDATES, least_promise=0.7)
+
+
+@dataclass(frozen=True)
+class Settings:
+    threshold: float
+    level: Match
+    min_length: int
+
+    def __post_init__(self) -> None:
+        as_threshold(self.threshold)
+        as_count(self.min_length, "min_length")
+        if self.level not in get_args(Match):
+            raise InputError(
+                f"There is no level {self.level!r}. Choose from {', '.join(map(repr, get_args(Match)))}."
+            )
+
+
+def deduplicate(
+    matcher: Matcher,
+    settings: Settings,
+    texts: list[str],
+    groups: Any,
+    reference: list[str] | None,
+    reference_groups: Any,
+    progress: Progress | None,
+) -> Deduplication:
+    if (reference_groups is not None) != (groups is not None and reference is not None):
+        raise InputError("To compare groups with a reference set, give groups, against and against_groups.")
+    numbers: dict[Hashable, int] = {}
+    cased = settings.level != "exact"
+
+    def items(rows: list[str], values: Any, name: str) -> Distinct:
+        numbered = number_groups(values, name, len(rows), numbers)
+        return distinct(rows, numbered, matcher.normalise, settings.min_length, cased)
+
+    own = items(texts, groups, "groups")
+    others = own if reference is None else items(reference, reference_groups, "against_groups")
+    # The last entry stands for the rows that have no item.
+    best = Best(np.full(len(own) + 1, -1), np.full(len(own) + 1, -1, np.float32))
+    if others is not own:
+        _find_exact_references(own, others, best)
+    if settings.level != "exact":
+        _search(matcher, settings, own, others, best, progress)
+    return _by_row(own, others, best, float(settings.threshold))
+
+
+def _find_exact_references(own: Distinct, reference: Distinct, best: Best) -> None:
+    first: dict[Key, int] = {}
+    for item, key in enumerate(reference.keys()):
+        first.setdefault(key, item)
+    best.rows[:-1] = [first.get(key, -1) for key in own.keys()]  # noqa: SIM118
+    best.scores[best.rows >= 0] = 1
+
+
+def _search(
+    matcher: Matcher,
+    settings: Settings,
+    own: Distinct,
+    others: Distinct,
+    best: Best,
+    progress: Progress | None,
+) -> None:
+    """Fill in `best` for the items that have no exact match yet."""
+    queries, targets = own.searchable(), others.searchable()
+    queries = queries[best.rows[queries] < 0]
+    if not len(queries) or not len(targets):
+        return
+    effort = _THOROUGH if len(queries) <= FEW_TEXTS else Effort()
+    texts = _take(own, queries) if others is own else _take(others, targets) + _take(own, queries)
+    # The threads live for one call, so an idle detector has none and is safe to fork.
+    with ThreadPoolExecutor(matcher.threads, "paracade") as threads:
+        pool = Pool(texts, matcher, effort, settings.level == "near_copy", threads)
+        for block, found in (
+            blocks.within(pool, own.groups[queries], settings.threshold)
+            if others is own
+            else blocks.against(pool, others.groups[targets], own.groups[queries])
+        ):
+            best.rows[queries[block]] = np.where(found.rows < 0, -1, targets[found.rows])
+            best.scores[queries[block]] = found.scores
+            if progress:
+                progress(int(block[-1]) + 1, len(queries))
+
+
+def _take(items: Distinct, chosen: Positions) -> list[Normalised]:
+    return [items.texts[item] for item in chosen.tolist()]
+
+
+def _by_row(own: Distinct, others: Distinct, best: Best, threshold: float) -> Deduplication:
+    """An exact copy goes wherever its first occurrence went."""
+    rows, nothing = np.arange(len(own.items)), np.float32(np.nan)
+    partners, scores = np.append(others.first_rows, -1)[best.rows[own.items]], best.scores[own.items]
+    matched = scores >= np.float32(threshold)
+    if others is own:
+        firsts = np.append(own.first_rows, -1)[own.items]
+        copies = ~matched & (own.items >= 0) & (firsts != rows)
+        partners[copies], scores[copies], matched[copies] = firsts[copies], 1, True
+    near = np.zeros(len(best.rows), bool)
+    loose = np.flatnonzero((best.scores >= np.float32(threshold)) & (best.scores < 1))
+    near[loose] = are_near_copies(
+        *([t.text for t in side] for side in (_take(own, loose), _take(others, best.rows[loose])))
+    )
+    kinds = np.array([None, "paraphrase", "near_copy", "exact"], object)
+    return Deduplication(
+        keep=~matched,
+        representative=np.where(matched, partners, rows) if others is own else rows,
+        reference=np.where(matched & (others is not own), partners, -1),
+        score=np.where(matched, scores, nothing),
+        match=kinds[matched * np.where(scores == 1, 3, 1 + near[own.items])],
+        nearest=np.where(matched, -1, partners),
+        nearest_score=np.where(matched | (scores < 0), nothing, scores),
+        threshold=threshold,
+    )

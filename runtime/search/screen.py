@@ -1,0 +1,51 @@
+"""Decides which neighbours are worth the model's time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import LCSseq
+
+from paracade.comparison import NEAR_COPY_SHARE
+from paracade.search.vectors import LENGTH
+
+# From a logistic regression on the bundled model's verdicts for neighbours in its development texts.
+_LONGER_WEIGHT, _SHORTER_WEIGHT = 0.5, 0.15
+_LOWEST_COSINE = 0.1
+
+
+def promises(a: Sequence[str], b: Sequence[str], dots: NDArray[np.int16]) -> NDArray[np.float64]:
+    """How likely each pair is to match, at a hundredth of the model's cost.
+
+    A promise is the cosine, plus the weighted shares of the longer and the shorter text that are in their
+    longest common subsequence. The cosine finds rewordings, and the subsequence finds typos and disguises.
+    """
+    of_longer, of_shorter = _shares(a, b)
+    return dots / LENGTH**2 + _LONGER_WEIGHT * of_longer + _SHORTER_WEIGHT * of_shorter
+
+
+def are_near_copies(a: Sequence[str], b: Sequence[str]) -> NDArray[np.bool_]:
+    return _shares(a, b)[0] >= NEAR_COPY_SHARE
+
+
+def floor_for(promise: float) -> int:
+    """The dot product that a pair must exceed to show this much promise."""
+    return int(LENGTH**2 * max(promise - _LONGER_WEIGHT - _SHORTER_WEIGHT, _LOWEST_COSINE))
+
+
+def numbers_allow(own: NDArray[np.uint64], others: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    """[queries, neighbours]: False where a number was changed, except for each query's nearest neighbour.
+
+    Models almost never match such a pair, and a template with a serial number makes them without end.
+    """
+    allowed: NDArray[np.bool_] = ((own[:, None] & ~others) == 0) | ((others & ~own[:, None]) == 0)
+    allowed[:, :1] = True
+    return allowed
+
+
+def _shares(a: Sequence[str], b: Sequence[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    # rapidfuzz reads strings, where our kernel would need them analysed first.
+    common = process.cpdist(a, b, scorer=LCSseq.similarity, dtype=np.int32).reshape(-1)
+    lengths = np.array([list(map(len, a)), list(map(len, b))], np.int64)
+    return common / lengths.max(axis=0), common / lengths.min(axis=0)

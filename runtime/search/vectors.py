@@ -1,0 +1,55 @@
+"""The vectors by which texts are searched."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.embedders import StaticEmbedder
+from paracade.featurizer_ext import kernels
+from paracade.parts import fingerprint
+
+#: Each vector has this length, so a dot product is a cosine times its square. Sums of integers are exact,
+#: which makes a search the same in any order and on any number of threads.
+LENGTH = 127
+# The shares of a vector's square length that go to its characters, at the least, and to its numbers.
+_SPELLING_SHARE = 0.1
+_NUMBER_SHARE = 0.08
+# Raise this with any change to the vectors, so that stored ones are rebuilt.
+_VERSION = b"1"
+
+
+class Vectors(NamedTuple):
+    directions: NDArray[np.int8]
+    #: A Bloom filter of each text's numbers.
+    numbers: NDArray[np.uint64]
+
+
+class Vectoriser:
+    """The static sentence vector, mixed with hashes of what it cannot tell apart.
+
+    Without them, all texts in another script would be one point, and so would the rows of a template.
+    """
+
+    def __init__(self, embedder: StaticEmbedder) -> None:
+        self._embedder = embedder
+
+    def __call__(self, texts: list[str]) -> Vectors:
+        analysed = kernels.Texts(texts)
+        characters, numbers, foreign_shares, number_bits = kernels.sketches(analysed)
+        meanings = self._embedder.embed(analysed).vectors[:, : kernels.SEARCH_WIDTH]
+        # From half of a text up, the scorer judges it by its characters alone.
+        spelling = np.clip(2 * foreign_shares, _SPELLING_SHARE, 1)
+        mixed = _with_length(characters, np.sqrt(spelling)) + _with_length(numbers, _NUMBER_SHARE**0.5)
+        mixed[:, : meanings.shape[1]] += _with_length(meanings, np.sqrt(1 - spelling))
+        return Vectors(np.rint(_with_length(mixed, LENGTH)).astype(np.int8), number_bits)
+
+    def fingerprint(self) -> str:
+        """Stored vectors are good for as long as this stays the same."""
+        return fingerprint(_VERSION, *self._embedder.files().values())
+
+
+def _with_length(vectors: NDArray[np.float32], length: NDArray[np.float32] | float) -> NDArray[np.float32]:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    scaled: NDArray[np.float32] = vectors * (length / np.maximum(lengths, 1e-9))[:, None]
+    return scaled
