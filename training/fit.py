@@ -23,10 +23,10 @@ from paracade.training.network import CASCADES, DISCRIMINATOR, split_at_pooling
 
 _PAPER_OPTIMIZERS = {"adam": "Adam", "nadam": "Nadam", "adadelta": "Adadelta", "sgd": "SGD"}
 _MONITORS = ("loss", "accuracy", "f1")
-# A wide network reads a batch of mixed lengths in bands, each padded to its own length. The result is the
-# same, with less padding. For a narrow network or a small batch, the extra LSTM steps cost more than that.
-_BAND_CUTS = (0.55, 0.88)
-_BANDED_WIDTH = 128
+# A batch of mixed lengths is read in bands, each padded to its own length. The result is the same, with less
+# padding. Each band adds LSTM steps, so a narrow network gains from fewer, and a small batch from none.
+_WIDE_CUTS, _NARROW_CUTS = (0.55, 0.88), (0.8,)
+_WIDE = 128
 _BANDED_BATCH = 64
 
 
@@ -77,8 +77,9 @@ def fit(
         raise InputError(f"Cannot monitor {config.monitor!r}. Choose from {', '.join(_MONITORS)}.")
     size = min(config.batch_size, len(train))
     optimizer = _optimizer(network, config, config.epochs * math.ceil(len(train) / size))
-    banded = shape.batch_norm and shape.width >= _BANDED_WIDTH and size >= _BANDED_BATCH
-    step = _training_step(network, optimizer, config, len(_BAND_CUTS) + 1 if banded else 1)
+    banded = shape.batch_norm and size >= _BANDED_BATCH
+    cuts = (_WIDE_CUTS if shape.width >= _WIDE else _NARROW_CUTS) if banded else ()
+    step = _training_step(network, optimizer, config, len(cuts) + 1)
     predict = tf.function(lambda inputs: network(inputs), input_signature=[_spec(network)])
     variables = network.variables + optimizer.variables
     run = f"{shape} {config} {[v.shape for v in variables]} {train.fingerprint} {dev.fingerprint}"
@@ -97,7 +98,7 @@ def fit(
             loss = 0.0
             for batch in batches:
                 swap = config.swap_texts and random.random() < 0.5
-                bands = train.in_bands(batch, _BAND_CUTS) if banded else [batch]
+                bands = train.in_bands(batch, cuts) if cuts else [batch]
                 inputs = [train.inputs(band, swap) for band in bands]
                 loss += float(step(inputs, train.labels[np.concatenate(bands)])) / len(batches)
                 bar.update()

@@ -5,7 +5,7 @@ import os
 from paracade.extras import needs_extra
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-# oneDNN is no faster for layers this small, and the order of its sums can vary.
+# oneDNN is no faster for the edge model's small layers, and the order of its sums can vary.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 os.environ["KERAS_BACKEND"] = "tensorflow"
 
