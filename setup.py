@@ -14,7 +14,9 @@ CHECKED = os.environ.get("PARACADE_BOUNDS_CHECKS") == "1"
 kernels = Extension(
     "paracade.featurizer_ext.kernels",
     ["featurizer_ext/kernels.pyx"],
-    depends=sorted(path.as_posix() for kind in ("*.pxi", "*.h") for path in Path("featurizer_ext").glob(kind)),
+    depends=sorted(
+        path.as_posix() for kind in ("*.pxi", "*.h") for path in Path("featurizer_ext").glob(kind)
+    ),
     extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-g0"],
 )
 

@@ -66,6 +66,10 @@ class Detector:
         #: The same for `deduplicate` and `Index`, where true matches are far rarer.
         self.search_threshold: float = self._scorer.manifest.search_threshold
 
+    @property
+    def ignore(self) -> tuple[str, ...]:
+        return self._normaliser.ignore
+
     def __reduce__(self) -> tuple[Any, ...]:
         thresholds = {"threshold": self.threshold, "search_threshold": self.search_threshold}
         return partial(type(self), **self._options), (self._folder,), thresholds

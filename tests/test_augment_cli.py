@@ -83,7 +83,7 @@ def test_topics_get_a_column():
         ("--steps ,", "names no step"),
         ("--steps P2 --audit ./in.csv", "--audit and FILE are both"),
         ("--steps P2 --audit out.csv", "--audit and -o are both"),
-        ("--steps P2 --audit audit.xlsx", "gives no format"),
+        ("--steps P2 --audit audit.docx", "gives no format"),
     ],
 )
 def test_a_refusal_leaves_no_file(folder, arguments, message):

@@ -46,6 +46,7 @@ def plain(text):
         ("ΟΔΟΣ οδος", "οδοσ οδοσ"),
         ("ＦＲＥＥ　１２", "free 12"),
         ("𝐟𝐫𝐞𝐞 𝓯𝓻𝓮𝓮 ⓕⓡⓔⓔ 🅵🆁🅴🅴 ꜰʀᴇᴇ ғʀᴇᴇ", "free free free free free free"),
+        ("I didn`t, it`s `s` and `ve`", "i didn't, it's `s` and `ve`"),
         ("ﬁne… ｶﾞ", "fine... ガ"),
         ("“don’t” — don´t", "\"don't\" - don't"),
         ("Café cafe\u0301 Łódź Việt smørrebrød", "cafe cafe lodz viet smorrebrod"),

@@ -160,7 +160,7 @@ def test_a_line_break_alone_shows_that_tsv_is_quoted(save):
         ("in.jsonl", '{"a": 1, "b": ["x"]}', r"line 1: 'b' holds \[\"x\"\]"),
         ("in.jsonl", '"text"', "line 1: .* not a JSON object"),
         ("in.json", '[\n{"a": 1, "b": 2}\n]', "line 1: .* JSON array"),
-        ("in.xlsx", b"PK\x03\x04\x14\x00", "Excel workbook"),
+        ("in.csv", b"PK\x03\x04\x14\x00", "Excel workbook"),
         ("in.db", b"SQLite format 3\x00", "binary file"),
         ("in.csv.gz", gzip.compress(b"a,b\n1,2\n", mtime=0)[:-6], "damaged gzip"),
         ("in.csv.gz", b"a,b\n1,2\n", "damaged gzip"),

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from paracade.errors import InputError
-from paracade.tables import new_table, open_table, write_table
+from paracade.tables import NEW_ROW, NewTable, open_table, write_table
 
-ADDED = ("score", "is_duplicate")
+ADDED = {"score": float, "is_duplicate": bool}
 SCORED = "a,score,is_duplicate\nx,0.5,true\n"
 
 
@@ -79,8 +79,9 @@ def test_json_values_keep_their_spelling_in_csv(convert):
 
 
 def test_a_late_json_key_is_not_dropped_from_csv(convert):
-    with pytest.raises(InputError, match="line 2: the key 'b'"):
-        convert('{"a": 1}\n{"a": 1, "b": 2}', "jsonl", "csv")
+    assert convert('{"a": 1}\n{"a": 1, "b": 2}', "jsonl", "csv").startswith("a,b,score,is_duplicate\n1,,")
+    with pytest.raises(InputError, match="line 1001: the key 'b'"):
+        convert('{"a": 1}\n' * 1000 + '{"a": 1, "b": 2}', "jsonl", "csv")
 
 
 def test_repeated_header_cells_become_distinct_json_keys(convert):
@@ -181,7 +182,7 @@ def test_a_full_disk_is_reported(source, rows):
 
 @pytest.mark.parametrize(
     ("target", "message"),
-    [("out.xlsx", "gives no format"), ("missing/out.csv", "Cannot write"), ("folder.csv", "Cannot write")],
+    [("out.docx", "gives no format"), ("missing/out.csv", "Cannot write"), ("folder.csv", "Cannot write")],
 )
 def test_a_bad_output_is_refused_before_any_work(source, tmp_path, target, message):
     (tmp_path / "folder.csv").mkdir()
@@ -202,8 +203,8 @@ def test_a_bad_output_is_refused_before_any_work(source, tmp_path, target, messa
     ],
 )
 def test_a_new_table_needs_no_input(tmp_path, extension, expected, escaped):
-    with new_table(tmp_path / f"out.{extension}", ("text", "n")) as table:
-        table.write(('a, "b"', 1))
-        table.write(("=1+1", None))
+    with write_table(tmp_path / f"out.{extension}", NewTable(), {"text": str, "n": int}) as table:
+        table.write(NEW_ROW, ('a, "b"', 1))
+        table.write(NEW_ROW, ("=1+1", None))
     assert (tmp_path / f"out.{extension}").read_text() == expected
     assert table.escaped == escaped

@@ -33,6 +33,7 @@ def read_pairs(
     columns: Sequence[str] | None = None,
     label: str | None = None,
     encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> Pairs:
     """Read labelled pairs. `format` is "quora", "msrp", "pit", a table format, or None to go by the name."""
     readers = {"quora": _read_quora, "msrp": _read_msrp, "pit": _read_pit}
@@ -44,7 +45,7 @@ def read_pairs(
         with open_source(path, encoding) as source:
             pairs = readers[format](source)
     else:
-        with open_table(path, format=format, encoding=encoding) as table:
+        with open_table(path, format=format, encoding=encoding, sheet=sheet) as table:
             pairs = _read_table(table, columns, label)
     if not len(pairs):
         raise InputError(f"{path} has no labelled pairs.")

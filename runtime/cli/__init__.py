@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from paracade import __version__
-from paracade.cli import augment, evaluate, scoring, train
+from paracade.cli import augment, dedup, evaluate, scoring, train
 from paracade.errors import ParacadeError
 
 
@@ -42,6 +42,7 @@ class _Commands(click.Group):
     commands=[
         scoring.compare,
         scoring.score,
+        dedup.dedup,
         scoring.info,
         evaluate.evaluate,
         train.train,

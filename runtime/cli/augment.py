@@ -2,7 +2,6 @@
 
 import functools
 import json
-import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -10,10 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 from paracade.cli import options
+from paracade.cli.files import check_apart, report_changes
 from paracade.cli.output import say
 from paracade.cli.reading import Reader, with_reader
 from paracade.errors import InputError
-from paracade.tables import NewTable, is_stream, new_table
+from paracade.tables import NEW_ROW, NewTable, TableWriter, is_stream, write_table
 
 if TYPE_CHECKING:
     from paracade.training.augment import AugmentConfig, Augmented
@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 
 Augmenter: TypeAlias = Callable[["Pairs"], "Pairs"]
 
-_COLUMNS = ("text_a", "text_b", "label", "step")
-_AUDIT_COLUMNS = ("conflict", "kind", "pair", "text_a", "text_b", "label")
+_PAIR: dict[str, type] = {"text_a": str, "text_b": str, "label": int}
+_COLUMNS = _PAIR | {"step": str}
+_AUDIT_COLUMNS = {"conflict": int, "kind": str, "pair": int} | _PAIR
 
 
 def _with_config(command: Callable[..., None], required: bool = True) -> Callable[..., None]:
@@ -96,17 +97,23 @@ def _for_training(config: "AugmentConfig", pairs: "Pairs") -> "Pairs":
 
 
 @click.command()
-@click.argument("file")
+@options.files
 @click.option(
     "-o", "--output", metavar="OUT", required=True, help="A file whose extension sets its format, or -."
 )
 @_with_config
 @click.option("--audit", metavar="FILE", help="List each conflict, with the pairs that contradict it.")
-@click.option("--raw", is_flag=True, help="Do not escape cells that a spreadsheet would run.")
+@options.raw
 @options.as_json
 @with_reader
 def augment(
-    read: Reader, config: "AugmentConfig", file: str, output: str, audit: str | None, raw: bool, as_json: bool
+    read: Reader,
+    config: "AugmentConfig",
+    files: tuple[str, ...],
+    output: str,
+    audit: str | None,
+    raw: bool,
+    as_json: bool,
 ) -> None:
     """Add the pairs that labelled pairs imply, and remove those in conflict.
 
@@ -116,28 +123,20 @@ def augment(
     Example:
       paracade augment pairs.csv --steps P2,P3,P1,NP1 -o augmented.csv --audit conflicts.csv
     """
-    _check_audit(audit, file, output)
-    pairs = read(file)
+    check_apart("--audit", audit, {"-o": [output], "FILE": files})
+    pairs = read(files)
     with ExitStack() as stack:
-        columns = _COLUMNS if pairs.topics is None else (*_COLUMNS, "topic")
-        tables = [stack.enter_context(new_table(output, columns, raw=raw))]
+        columns = _COLUMNS if pairs.topics is None else _COLUMNS | {"topic": str}
+        tables = [stack.enter_context(write_table(output, NewTable(), columns, raw=raw))]
         if audit is not None:
-            tables.append(stack.enter_context(new_table(audit, _AUDIT_COLUMNS, raw=raw)))
+            tables.append(stack.enter_context(write_table(audit, NewTable(), _AUDIT_COLUMNS, raw=raw)))
         result = _run(pairs, config)
         _write_pairs(tables[0], result)
         if audit is not None:
             _write_audit(tables[1], result, pairs)
     streams = any(path is not None and (path == "-" or is_stream(path)) for path in (output, audit))
     click.echo(_count_json(result) if as_json else _count_table(result), err=streams)
-    if escaped := sum(table.escaped for table in tables):
-        say(f"Cells that a spreadsheet would run, given an apostrophe: {escaped:,}. --raw leaves them.")
-
-
-def _check_audit(audit: str | None, file: str, output: str) -> None:
-    others = {"-o": output} if file == "-" else {"-o": output, "FILE": file}
-    for name, path in others.items():
-        if audit is not None and os.path.realpath(audit) == os.path.realpath(path):
-            raise InputError(f"--audit and {name} are both {audit!r}. Give the audit a file of its own.")
+    report_changes(*tables)
 
 
 def _run(pairs: "Pairs", config: "AugmentConfig") -> "Augmented":
@@ -151,18 +150,18 @@ def _run(pairs: "Pairs", config: "AugmentConfig") -> "Augmented":
     return result
 
 
-def _write_pairs(table: NewTable, result: "Augmented") -> None:
+def _write_pairs(table: TableWriter, result: "Augmented") -> None:
     pairs = result.pairs
     topics = [] if pairs.topics is None else [pairs.topics]
     for row in zip(pairs.texts_a, pairs.texts_b, map(int, pairs.labels), result.steps, *topics, strict=True):
-        table.write(row)
+        table.write(NEW_ROW, row)
 
 
-def _write_audit(table: NewTable, result: "Augmented", pairs: "Pairs") -> None:
+def _write_audit(table: TableWriter, result: "Augmented", pairs: "Pairs") -> None:
     for number, conflict in enumerate(result.conflicts(), 1):
         for row in (conflict.negative, *conflict.chain):
             cells = (pairs.texts_a[row], pairs.texts_b[row], int(pairs.labels[row]))
-            table.write((number, conflict.kind, row + 1, *cells))
+            table.write(NEW_ROW, (number, conflict.kind, row + 1, *cells))
 
 
 def _count_table(result: "Augmented") -> str:

@@ -9,11 +9,11 @@ from paracade.detector import Detector
 
 
 @click.command()
-@click.argument("file")
+@options.files
 @options.as_json
 @with_reader
 @options.with_detector
-def evaluate(detector: Detector, read: Reader, file: str, as_json: bool) -> None:
+def evaluate(detector: Detector, read: Reader, files: tuple[str, ...], as_json: bool) -> None:
     """Measure a model on labelled pairs.
 
     Gives accuracy, precision, recall and F1 at the threshold, and average precision.
@@ -24,4 +24,4 @@ def evaluate(detector: Detector, read: Reader, file: str, as_json: bool) -> None
     """
     from paracade.training import evaluation
 
-    show(evaluation.evaluate(detector, read(file)), as_json)
+    show(evaluation.evaluate(detector, read(files)), as_json)

@@ -20,11 +20,14 @@ class Number(click.FloatRange):
         return number if math.isfinite(number) else self.fail(f"{value} is not a finite number.", param, ctx)
 
 
+files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 model = click.option("--model", metavar="FOLDER", help="A model folder, in place of the bundled model.")
 device = click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
 encoding = click.option(
     "--encoding", metavar="NAME", default="utf-8", show_default=True, help="The input's encoding."
 )
+sheet = click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the only one]")
+raw = click.option("--raw", is_flag=True, help="Do not escape cells that a spreadsheet would run.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -52,7 +55,8 @@ def with_detector(command: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         kinds = [kind for kind in ignore.replace(",", " ").split() if kind != "none"]
         detector = Detector(model, device=device, threads=threads, ignore=kinds)
-        detector.threshold = threshold or detector.threshold
+        if threshold:
+            detector.threshold = detector.search_threshold = threshold
         command(detector=detector, **rest)
 
     return run

@@ -26,6 +26,13 @@ def show(fields: Mapping[str, Any], as_json: bool) -> None:
         click.echo(f"{name:{width}}  {_plain(value)}")
 
 
+def progress_bar(label: str, total: int | None, unit: str) -> Any:
+    """It shows on a terminal only."""
+    from tqdm import tqdm
+
+    return tqdm(desc=label, total=total, unit=unit, unit_scale=True, leave=False, disable=None)
+
+
 @contextmanager
 def reporting_long_texts() -> Iterator[None]:
     """Turn the library's warnings for each batch into one line at the end."""

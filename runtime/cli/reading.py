@@ -1,7 +1,7 @@
 """The options that describe a file of labelled pairs."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
@@ -13,7 +13,7 @@ from paracade.tables import FORMATS
 if TYPE_CHECKING:
     from paracade.training.pairs import Pairs
 
-Reader: TypeAlias = Callable[[str], "Pairs"]
+Reader: TypeAlias = Callable[[Sequence[str]], "Pairs"]
 
 
 def with_reader(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,13 +32,17 @@ def with_reader(command: Callable[..., None]) -> Callable[..., None]:
         "--label", metavar="COLUMN", help="The column of 1 and 0, or true and false.  [default: label]"
     )
     @options.encoding
+    @options.sheet
     @functools.wraps(command)
-    def run(
-        format: str | None, columns: tuple[str, str] | None, label: str | None, encoding: str, **rest: Any
-    ) -> None:
+    def run(**rest: Any) -> None:
         from paracade.training.corpora import read_pairs
+        from paracade.training.pairs import Pairs
 
-        read = functools.partial(read_pairs, format=format, columns=columns, label=label, encoding=encoding)
+        layout = {name: rest.pop(name) for name in ("format", "columns", "label", "encoding", "sheet")}
+
+        def read(files: Sequence[str]) -> Pairs:
+            return Pairs.join([read_pairs(file, **layout) for file in files])
+
         with reporting_long_texts():
             command(read=read, **rest)
 

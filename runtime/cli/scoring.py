@@ -3,19 +3,21 @@
 import re
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 import click
 import numpy as np
 
 from paracade import __version__
 from paracade.cli import options
-from paracade.cli.output import reporting_long_texts, say, show
+from paracade.cli.files import report_changes, with_files
+from paracade.cli.output import progress_bar, reporting_long_texts, say, show
 from paracade.detector import Detector
 from paracade.errors import InputError
 from paracade.model.folder import BUNDLED, Model
 from paracade.model.onnx_runtime import onnxruntime
 from paracade.model.scorer import Scorer
-from paracade.tables import FORMATS, Row, Table, open_table, write_table
+from paracade.tables import Column, Table, open_corpus, write_table
 from paracade.threads import thread_count
 
 _BLOCK_ROWS = 16_384
@@ -43,47 +45,38 @@ def compare(detector: Detector, texts: tuple[str, str], as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("file")
 @click.option("--columns", nargs=2, metavar="A B", required=True, help="The two columns of text.")
-@click.option(
-    "-o", "--output", metavar="OUT", help="A file whose extension sets its format.  [default: stdout]"
-)
-@click.option(
-    "--input-format", type=click.Choice(FORMATS), help="[default: by the extension or the first line]"
-)
-@options.encoding
-@click.option("--raw", is_flag=True, help="Do not escape cells that a spreadsheet would run.")
+@with_files
 @options.with_detector
 def score(
     detector: Detector,
-    file: str,
+    files: tuple[str, ...],
     columns: tuple[str, str],
     output: str | None,
-    input_format: str | None,
-    encoding: str,
+    reading: dict[str, Any],
     raw: bool,
 ) -> None:
     """Add score and is_duplicate to each row of a table.
 
-    FILE is CSV, TSV or JSON Lines, or - for stdin.
+    Several files are one table, and - is stdin.
 
     \b
     Example:
       paracade score pairs.csv --columns text_a text_b -o scored.csv
     """
-    from tqdm import tqdm
-
     pairs = duplicates = 0
-    with reporting_long_texts(), open_table(file, format=input_format, encoding=encoding) as table:
+    with (
+        reporting_long_texts(),
+        open_corpus(files, once=True, **reading) as corpus,
+        corpus.open(for_output=output or "-") as table,
+    ):
         a, b = (table.column(name, flag="--columns") for name in columns)
         with (
-            write_table(output, table, added=("score", "is_duplicate"), raw=raw) as writer,
-            tqdm(total=table.size, unit="B", unit_scale=True, leave=False, disable=None) as bar,
+            write_table(output, table, {"score": float, "is_duplicate": bool}, raw=raw) as writer,
+            progress_bar("scoring", table.size, "B") as bar,
         ):
-            for rows in _blocks(table):
-                scores = detector.score(
-                    [table.text(row, a) for row in rows], [table.text(row, b) for row in rows]
-                )
+            for rows, texts_a, texts_b in _blocks(table, a, b):
+                scores = detector.score(texts_a, texts_b)
                 verdicts = scores >= np.float32(detector.threshold)
                 for row, *values in zip(
                     rows, scores.astype(float).round(4).tolist(), verdicts.tolist(), strict=True
@@ -92,10 +85,7 @@ def score(
                 pairs, duplicates = pairs + len(rows), duplicates + int(verdicts.sum())
                 bar.update(table.position() - bar.n)
     say(f"Pairs scored: {pairs:,}. Duplicates at the threshold {detector.threshold:g}: {duplicates:,}.")
-    if writer.escaped:
-        say(
-            f"Cells that a spreadsheet would run, given an apostrophe: {writer.escaped:,}. --raw leaves them."
-        )
+    report_changes(writer)
 
 
 @click.command()
@@ -125,13 +115,15 @@ def info(model: str | None, device: str, as_json: bool) -> None:
     show(fields, as_json)
 
 
-def _blocks(table: Table) -> Iterator[list[Row]]:
-    rows, characters = [], 0
+def _blocks(table: Table, a: Column, b: Column) -> Iterator[tuple[tuple[Any, ...], ...]]:
+    """Some rows at a time, and the texts of each of their two columns."""
+    block, characters = [], 0
     for row in table:
-        rows.append(row)
-        characters += len(row.source)
-        if len(rows) == _BLOCK_ROWS or characters > _BLOCK_CHARACTERS:
-            yield rows
-            rows, characters = [], 0
-    if rows:
-        yield rows
+        texts = table.text(row, a) or "", table.text(row, b) or ""
+        block.append((row, *texts))
+        characters += len(row.source) or len(texts[0]) + len(texts[1])
+        if len(block) == _BLOCK_ROWS or characters > _BLOCK_CHARACTERS:
+            yield tuple(zip(*block, strict=True))
+            block, characters = [], 0
+    if block:
+        yield tuple(zip(*block, strict=True))

@@ -35,7 +35,7 @@ def _groups(_: click.Context, __: click.Parameter, value: str | None) -> tuple[s
 
 
 @click.command()
-@click.argument("file")
+@options.files
 @click.option("-o", "--output", metavar="FOLDER", type=Path, required=True, help="Where the model goes.")
 @click.option(
     "--dev", metavar="FILE", help="For early stopping and the threshold.  [default: a tenth of FILE]"
@@ -72,7 +72,7 @@ def _groups(_: click.Context, __: click.Parameter, value: str | None) -> tuple[s
 def train(
     read: Reader,
     augmenter: Augmenter | None,
-    file: str,
+    files: tuple[str, ...],
     output: Path,
     dev: str | None,
     preset: str,
@@ -90,18 +90,18 @@ def train(
       paracade train pairs.csv --columns text_a text_b --label label -o my-model
     """
     check_replaceable(output)
-    if file == dev == "-":
+    if dev == "-" and "-" in files:
         raise InputError("FILE and --dev cannot both be stdin. Name a file for one of them.")
     axes = {name: settings.pop(name) for name in _AXES}
     if not grid and (repeated := [name for name, values in axes.items() if len(values) > 1]):
         raise InputError(f"--{repeated[0]} is given more than once. Add --grid to try each.")
     chosen = _adjusted(preset, settings | {name: values[0] for name, values in axes.items() if values})
-    pairs = read(file)
+    pairs = read(files)
     shared: dict[str, Any] = {
-        "dev": read(dev) if dev else None,
+        "dev": read([dev]) if dev else None,
         "augment": augmenter,
         "cache": cache or Path.home() / ".cache" / "paracade",
-        "data": Path(file).name,
+        "data": ", ".join(Path(file).name for file in files),
         "show_progress": True,
     }
 

@@ -1,54 +1,47 @@
 """Takes the texts a block at a time, and searches each group in the way that is fastest for its size."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paracade.analysed import Positions
-from paracade.dedup.joining import Best, Joiner, best_neighbours
 from paracade.dedup.pool import Pool
+from paracade.search.neighbours import Neighbours
+from paracade.search.vectors import LENGTH
 
 if TYPE_CHECKING:
     from paracade.search.cells import Cells
 
+Blocks: TypeAlias = Generator[tuple[Positions, Neighbours], None, None]
 _BLOCK = 4096
-# Cells take this many texts of a cluster, so that a flood of near copies does not fill one.
-_MEMBERS = 32
+# k-means cannot split a flood of texts with one vector, so cells skip one with all its neighbours this near.
+_CROWDED = 0.98 * LENGTH**2
 #: Exact search is the faster while it takes fewer dot products than this for each text.
 EXACT_PRODUCTS = 20_000
 
 
-def within(pool: Pool, groups: Positions, threshold: float) -> Iterator[tuple[Positions, Best]]:
-    """`groups` is sorted. A text is kept unless its best score reaches the threshold."""
-    (starts, ends), joiner = _ranges(groups, groups), Joiner(pool, threshold)
-    sizes = Counter[int]()
+def within(pool: Pool, groups: Positions) -> Blocks:
+    """Each text's neighbours among the earlier ones. `groups` is sorted."""
+    starts, ends = _ranges(groups, groups)
     for run, is_large in _runs(groups, (ends - starts) / 2 > EXACT_PRODUCTS):
         cells = _cells(pool, run) if is_large else None
         for block in _blocks(run):
             if cells is None:
-                yield block, joiner.join(block, pool.search(block, starts[block], block))
+                yield block, pool.search(block, starts[block], block)
                 continue
             inner = pool.search(block, np.full_like(block, block[0]), block)
-            yield block, joiner.join(block, cells.search(pool.vectors[block]).merge(inner))
-            early = block[_count_members(joiner.representatives[block[0] : block[-1] + 1], sizes) <= _MEMBERS]
-            cells.add(pool.vectors[early], early)
+            found = cells.search(pool.vectors[block]).merge(inner)
+            yield block, found
+            fresh = block[found.dots[:, -1] < _CROWDED]
+            cells.add(pool.vectors[fresh], fresh)
 
 
-def _count_members(representatives: list[int], sizes: Counter[int]) -> NDArray[np.int64]:
-    """Each text's place in its cluster, counted from 1."""
-    places = []
-    for representative in representatives:
-        sizes[representative] += 1
-        places.append(sizes[representative])
-    return np.array(places)
-
-
-def against(pool: Pool, reference_groups: Positions, groups: Positions) -> Iterator[tuple[Positions, Best]]:
-    """The pool holds the reference texts and then the queries, which are counted from 0. Both are sorted."""
+def against(pool: Pool, reference_groups: Positions, groups: Positions) -> Blocks:
+    """The pool holds the reference texts and then the queries. Both are sorted by group."""
     starts, ends = _ranges(reference_groups, groups)
     rows, queries = ends - starts, np.diff(_ranges(groups, groups), axis=0)[0]
     # Cells cost about as much for a reference text as exact search does with 2,000 queries.
@@ -62,7 +55,16 @@ def against(pool: Pool, reference_groups: Positions, groups: Positions) -> Itera
         for block in _blocks(run):
             at = block + len(reference_groups)
             found = cells.search(pool.vectors[at]) if cells else pool.search(at, starts[block], ends[block])
-            yield block, best_neighbours(pool, at, found)
+            yield at, found
+
+
+def one_ahead(blocks: Blocks) -> Blocks:
+    """Search the next block while the caller works on this one, so that neither leaves a core idle."""
+    with ThreadPoolExecutor(1, "paracade") as thread:
+        coming = thread.submit(next, blocks, None)
+        while block := coming.result():
+            coming = thread.submit(next, blocks, None)
+            yield block
 
 
 def _ranges(sorted_groups: Positions, groups: Positions) -> tuple[Positions, Positions]:

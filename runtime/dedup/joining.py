@@ -29,7 +29,7 @@ class Joiner:
 
     def __init__(self, pool: Pool, threshold: float) -> None:
         self._pool, self._threshold = pool, float(np.float32(threshold))
-        self.representatives = [_UNDECIDED] * len(pool.vectors)
+        self._representatives = [_UNDECIDED] * len(pool.vectors)
 
     def join(self, block: Positions, found: Neighbours) -> Best:
         first = int(block[0])
@@ -37,14 +37,12 @@ class Joiner:
         self._scores: dict[tuple[int, int], float] = {}
         self._best = Best(np.full(len(block), -1), np.full(len(block), -1, np.float32))
         for text in block.tolist():
-            self.representatives[text] = _UNDECIDED if text in self._stages else text
+            self._representatives[text] = _UNDECIDED if text in self._stages else text
         # Most neighbours turn out to be kept. Scoring them now saves a round for each link of a long chain.
-        wanted = [
-            (text, near) for text, (nearest, _) in self._stages.items() for near in nearest if near >= first
-        ]
+        wanted = [(text, near[0]) for text, (near, _) in self._stages.items() if near[0] >= first]
         ready, waiting = list(self._stages), defaultdict[int, list[int]](list)
         while ready:
-            unscored = []
+            unscored: list[int] = []
             # A text that is decided wakes those that wait for it, which adds to this list.
             for text in ready:
                 if (blocker := self._decide(text, first, wanted)) is None:
@@ -62,7 +60,9 @@ class Joiner:
         effort, promises = self._pool.effort, self._pool.promises(block, found)
         passes = promises >= effort.least_promise
         is_first = passes & (passes.cumsum(axis=1) <= effort.first)
-        chosen = is_first | (promises >= effort.fallback_promise)
+        others = np.where(is_first, 0, promises)
+        ranks = np.argsort(-others, axis=1, kind="stable").argsort(axis=1)
+        chosen = is_first | ((others >= effort.fallback_promise) & (ranks < effort.fallback))
         stages = defaultdict[int, tuple[list[int], list[int]]](lambda: ([], []))
         columns = block[np.nonzero(chosen)[0]], found.rows[chosen], ~is_first[chosen]
         for text, neighbour, stage in zip(*(column.tolist() for column in columns), strict=True):
@@ -73,7 +73,7 @@ class Joiner:
         """Settle the text, or name what it waits for: an undecided neighbour, or itself for its scores."""
         best = -1.0, 1
         for neighbours in self._stages[text]:
-            candidates = [self.representatives[neighbour] for neighbour in neighbours]
+            candidates = [self._representatives[neighbour] for neighbour in neighbours]
             if _UNDECIDED in candidates:
                 return neighbours[candidates.index(_UNDECIDED)]
             if missing := [(text, other) for other in candidates if (text, other) not in self._scores]:
@@ -84,7 +84,7 @@ class Joiner:
             if best[0] >= self._threshold:
                 break
         self._best.scores[text - first], self._best.rows[text - first] = best[0], -best[1]
-        self.representatives[text] = -best[1] if best[0] >= self._threshold else text
+        self._representatives[text] = -best[1] if best[0] >= self._threshold else text
         return None
 
     def _score(self, wanted: list[tuple[int, int]]) -> None:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paracade.analysed import Positions
+from paracade.dedup.effort import Effort
 from paracade.featurizer_ext import kernels
 from paracade.search.matcher import Matcher
 from paracade.search.neighbours import CANDIDATES, Neighbours
-from paracade.search.screen import are_near_copies, floor_for, numbers_allow, promises
+from paracade.search.screen import are_near_copies, floor_for, is_fragment, numbers_allow, promises
 from paracade.text import Normalised
 
 _QUERIES = 256
@@ -20,17 +20,6 @@ _PAIR_BATCH_CHARACTERS = 20_000
 _TEXT_BATCH_CHARACTERS = 100_000
 # What a text costs beyond its characters.
 _TEXT_CHARACTERS = 16
-
-
-@dataclass(frozen=True)
-class Effort:
-    """Which of a text's neighbours lead to a candidate."""
-
-    #: How many of the nearest are tried first, and the promise that they need.
-    first: int = 2
-    least_promise: float = 1.02
-    #: What the others need. They are tried if the first lead to no match.
-    fallback_promise: float = 1.1
 
 
 class Pool:
@@ -69,11 +58,11 @@ class Pool:
         return promise
 
     def score(self, left: Positions, right: Positions) -> NDArray[np.float32]:
-        """-1 for a pair that the level rules out."""
+        """-1 for a pair that is ruled out."""
         scores = np.full(len(left), -1, np.float32)
-        chosen = np.arange(len(left))
-        if self._near_only:
-            chosen = chosen[are_near_copies(self._plain[left].tolist(), self._plain[right].tolist())]
+        a, b = self._plain[left].tolist(), self._plain[right].tolist()
+        allowed = are_near_copies(a, b) if self._near_only else ~np.fromiter(map(is_fragment, a, b), bool)
+        chosen = np.flatnonzero(allowed)
 
         def score(batch: slice) -> None:
             pairs = chosen[batch]

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
@@ -11,20 +13,17 @@ from paracade.analysed import Positions
 from paracade.comparison import Match
 from paracade.dedup import blocks
 from paracade.dedup.copies import Distinct, Key, distinct, number_groups
-from paracade.dedup.joining import Best
-from paracade.dedup.pool import Effort, Pool
+from paracade.dedup.effort import effort_for
+from paracade.dedup.joining import Best, Joiner, best_neighbours
+from paracade.dedup.pool import Pool
 from paracade.dedup.result import Deduplication
 from paracade.errors import InputError
 from paracade.inputs import as_count, as_threshold
 from paracade.search.matcher import Matcher
-from paracade.search.neighbours import CANDIDATES
 from paracade.search.screen import are_near_copies
 from paracade.text import Normalised
 
 Progress: TypeAlias = Callable[[int, int], object]
-#: With no more texts to look up than this, there is time to score nearly every neighbour.
-FEW_TEXTS = 2_000
-_THOROUGH = Effort(first=CANDIDATES, least_promise=0.7)
 
 
 @dataclass(frozen=True)
@@ -92,20 +91,24 @@ def _search(
     queries = queries[best.rows[queries] < 0]
     if not len(queries) or not len(targets):
         return
-    effort = _THOROUGH if len(queries) <= FEW_TEXTS else Effort()
     texts = _take(own, queries) if others is own else _take(others, targets) + _take(own, queries)
     # The threads live for one call, so an idle detector has none and is safe to fork.
     with ThreadPoolExecutor(matcher.threads, "paracade") as threads:
-        pool = Pool(texts, matcher, effort, settings.level == "near_copy", threads)
-        for block, found in (
-            blocks.within(pool, own.groups[queries], settings.threshold)
-            if others is own
-            else blocks.against(pool, others.groups[targets], own.groups[queries])
-        ):
-            best.rows[queries[block]] = np.where(found.rows < 0, -1, targets[found.rows])
-            best.scores[queries[block]] = found.scores
-            if progress:
-                progress(int(block[-1]) + 1, len(queries))
+        pool = Pool(texts, matcher, effort_for(len(queries)), settings.level == "near_copy", threads)
+        if others is own:
+            found, choose = blocks.within(pool, own.groups[queries]), Joiner(pool, settings.threshold).join
+        else:
+            found = blocks.against(pool, others.groups[targets], own.groups[queries])
+            choose = partial(best_neighbours, pool)
+        with closing(blocks.one_ahead(found) if matcher.threads > 1 else found) as searched:
+            for block, neighbours in searched:
+                (rows, scores), at = choose(block, neighbours), block - (len(texts) - len(queries))
+                best.rows[queries[at]], best.scores[queries[at]] = (
+                    np.where(rows < 0, -1, targets[rows]),
+                    scores,
+                )
+                if progress:
+                    progress(int(at[-1]) + 1, len(queries))
 
 
 def _take(items: Distinct, chosen: Positions) -> list[Normalised]:

@@ -12,7 +12,7 @@ from paracade.analysed import Positions
 from paracade.search.neighbours import CANDIDATES, Neighbours
 
 _CELLS_PER_ROOT = 2
-_PROBES = 12
+_PROBES = 10
 _SAMPLE_PER_CELL = 32
 _ITERATIONS = 5
 _QUERIES = 256

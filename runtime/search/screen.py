@@ -1,5 +1,6 @@
 """Decides which neighbours are worth the model's time."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,8 @@ from paracade.search.vectors import LENGTH
 # From a logistic regression on the bundled model's verdicts for neighbours in its development texts.
 _LONGER_WEIGHT, _SHORTER_WEIGHT = 0.5, 0.15
 _LOWEST_COSINE = 0.1
+_WORD = re.compile(r"(?<![#\w'])[a-z][a-z']+")
+_FRAGMENT_CHARACTERS, _FRAGMENT_WORDS = 24, 2
 
 
 def promises(a: Sequence[str], b: Sequence[str], dots: NDArray[np.int16]) -> NDArray[np.float64]:
@@ -27,6 +30,17 @@ def promises(a: Sequence[str], b: Sequence[str], dots: NDArray[np.int16]) -> NDA
 
 def are_near_copies(a: Sequence[str], b: Sequence[str]) -> NDArray[np.bool_]:
     return _shares(a, b)[0] >= NEAR_COPY_SHARE
+
+
+def is_fragment(a: str, b: str) -> bool:
+    """Whether one text is a word or two, and the other says far more.
+
+    A model may take the rest for padding, and one such text would then gather a cluster of unrelated ones.
+    """
+    if min(len(a), len(b)) > _FRAGMENT_CHARACTERS:
+        return False
+    fewer, more = sorted(len(set(_WORD.findall(text))) for text in (a, b))
+    return 0 < fewer <= _FRAGMENT_WORDS and more > 2 * fewer + 1 and not are_near_copies([a], [b])[0]
 
 
 def floor_for(promise: float) -> int:

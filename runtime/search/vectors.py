@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from paracade.embedders import StaticEmbedder
 from paracade.featurizer_ext import kernels
 from paracade.parts import fingerprint
+from paracade.search.disguises import undisguise
 
 #: Each vector has this length, so a dot product is a cosine times its square. Sums of integers are exact,
 #: which makes a search the same in any order and on any number of threads.
@@ -35,7 +36,7 @@ class Vectoriser:
         self._embedder = embedder
 
     def __call__(self, texts: list[str]) -> Vectors:
-        analysed = kernels.Texts(texts)
+        analysed = kernels.Texts(list(map(undisguise, texts)))
         characters, numbers, foreign_shares, number_bits = kernels.sketches(analysed)
         meanings = self._embedder.embed(analysed).vectors[:, : kernels.SEARCH_WIDTH]
         # From half of a text up, the scorer judges it by its characters alone.

@@ -6,21 +6,18 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from paracade.errors import InputError
+from paracade.tables.formats import DELIMITERS, names_column
 from paracade.tables.records import quoted_records, tab_records
-from paracade.tables.source import Source
-from paracade.tables.table import Column, Row, Table, fold
+from paracade.tables.source import Source, TextTable
+from paracade.tables.table import Column, Row
 
-_DELIMITERS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\s]*', re.IGNORECASE)
 _SAMPLE_ROWS = 20
-_MAX_CELL = 2**31 - 1
 
 
-class DelimitedTable(Table):
+class DelimitedTable(TextTable):
     def __init__(self, source: Source, format: str) -> None:
         super().__init__(source, format)
-        # The csv module has one limit for the whole process, and its default is 128 KB.
-        csv.field_size_limit(_MAX_CELL)
         if declared := _SEP_LINE.fullmatch(source.head[0]):
             self.delimiter = declared[1]
         else:
@@ -50,8 +47,7 @@ class DelimitedTable(Table):
         cells: list[str] = row.values
         return cells
 
-    def _handle(self, position: int) -> Column:
-        return position
+    values = cells
 
     def _read(self, skip: int) -> Iterator[Row]:
         lines = islice(self._source.lines, skip, None)
@@ -81,7 +77,7 @@ class DelimitedTable(Table):
 
     def _missing_column_remedy(self, name: str, flag: str) -> str:
         for number, line in enumerate(self._source.head, self._source.first_line):
-            if fold(name) not in (fold(cell).strip('"') for cell in re.split(f"[{_DELIMITERS}]", line)):
+            if not names_column(line, name):
                 continue
             if number > self.header.line:
                 return f"Line {number} has that name: delete the title above it, or choose one with {flag}."
@@ -96,4 +92,4 @@ def _likeliest_delimiter(head: list[str]) -> str:
         widths = [len(cells) for cells in csv.reader(head, delimiter=delimiter)]
         return (widths.count(widths[0]), widths[0]) if widths[0] > 1 else (0, 0)
 
-    return max(_DELIMITERS, key=fit)
+    return max(DELIMITERS, key=fit)

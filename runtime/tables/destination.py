@@ -4,10 +4,10 @@ import gzip
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, NoReturn, TypeVar
+from typing import BinaryIO, TypeVar, cast
 
 from paracade.errors import InputError
 from paracade.tables.formats import is_gzip_name
@@ -24,30 +24,29 @@ def is_stream(path: str | Path) -> bool:
     return False
 
 
+def as_utf8(text: str) -> bytes:
+    # UTF-8 cannot hold a lone surrogate, so it goes out as the escape that JSON brought it in as.
+    return text.encode("utf-8", "backslashreplace")
+
+
 @contextmanager
-def open_destination(path: str | Path | None) -> Iterator[Callable[[str], None]]:
-    """Give a function that writes text as UTF-8, to stdout if there is no path."""
-    name = "stdout" if path is None else str(path)
-
-    def write(text: str) -> None:
-        try:
-            # UTF-8 cannot hold a lone surrogate, so it goes out as the escape that JSON brought it in as.
-            sink.write(text.encode("utf-8", "backslashreplace"))
-        except OSError as error:
-            _fail(name, error)
-
-    with ExitStack() as stack:
-        try:
-            sink = _open(path, stack)
-        except OSError as error:
-            _fail(name, error)
-        yield write
-        try:
-            stack.close()
+def open_destination(path: str | Path | None) -> Iterator[BinaryIO]:
+    """Stdout for None or "-". Readers raise their own errors, so any OSError is this file's."""
+    path = None if str(path) == "-" else path
+    try:
+        with ExitStack() as stack:
+            file = _open(path, stack)
+            yield cast(BinaryIO, file)
             if path is None:
-                sink.flush()
-        except OSError as error:
-            _fail(name, error)
+                file.flush()
+    except BrokenPipeError:
+        # A reader such as `head` has seen enough, which the caller should not report as a fault.
+        raise
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path or 'stdout'}: {error.strerror or error}. "
+            "Choose a writable file in a folder that exists and has room."
+        ) from None
 
 
 def _open(path: str | Path | None, stack: ExitStack) -> BinaryIO | gzip.GzipFile:
@@ -92,12 +91,3 @@ def _closing(file: _File) -> Iterator[_File]:
     finally:
         with suppress(OSError):
             file.close()
-
-
-def _fail(name: str, error: OSError) -> NoReturn:
-    if isinstance(error, BrokenPipeError):
-        # A reader such as `head` has seen enough, which the caller should not report as a fault.
-        raise error
-    raise InputError(
-        f"Cannot write {name}: {error.strerror}. Choose a writable file in a folder that exists and has room."
-    ) from None

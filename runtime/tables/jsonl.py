@@ -1,36 +1,36 @@
 """JSON Lines tables."""
 
 import json
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from paracade.errors import InputError
-from paracade.tables.source import Source
-from paracade.tables.table import Column, Row, Table
+from paracade.tables.source import Source, TextTable
+from paracade.tables.table import Column, Row
+from paracade.tables.values import Number, as_cell, as_json
+
+_decode = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=Number).decode
+_SAMPLE_RECORDS = 1000
 
 
-class _Number(str):
-    """A JSON number as it was spelled, so that 1.10 and integers of any size survive."""
+class JsonLinesTable(TextTable):
+    """Its columns are the keys of its first records, and any that `include` adds."""
 
-    __slots__ = ()
-
-
-_decode = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number).decode
-to_json = json.JSONEncoder(ensure_ascii=False).encode
-
-
-class JsonLinesTable(Table):
     def __init__(self, source: Source) -> None:
         super().__init__(source, "jsonl")
         rows = self._read()
-        first = next(rows)
-        self.columns = list(first.values)
-        self._keys = frozenset(self.columns)
-        self._rows = chain([first], rows)
+        first = list(islice(rows, _SAMPLE_RECORDS))
+        self.columns = []
+        self.include(key for row in first for key in row.values)
+        self._rows = chain(first, rows)
 
     def __iter__(self) -> Iterator[Row]:
         return self._rows
+
+    def include(self, keys: Iterable[str]) -> None:
+        self.columns = list(dict.fromkeys(chain(self.columns, keys)))
+        self._keys = frozenset(self.columns)
 
     def text(self, row: Row, column: Column) -> str | None:
         value = row.values.get(column)
@@ -38,24 +38,21 @@ class JsonLinesTable(Table):
             return value
         if isinstance(value, list | dict):
             raise InputError(
-                f"{self.name}, line {row.line}: {column!r} holds {_spell(value)[:80]}, which is not text. "
+                f"{self.where(row)}: {column!r} holds {as_json(value)[:80]}, which is not text. "
                 "Choose a key that holds strings."
             )
-        return None if value is None or value == "NaN" else _spell(value)
+        return None if value is None or value == "NaN" else str(as_cell(value))
 
-    def cells(self, row: Row) -> list[str]:
+    def values(self, row: Row) -> list[Any]:
         if not self._keys.issuperset(row.values):
             key = next(key for key in row.values if key not in self._keys)
             raise InputError(
-                f"{self.name}, line {row.line}: the key {key!r} is not in the first record, so CSV or TSV "
-                "output has no column for it. Write to a .jsonl file, or add the key to the first record."
+                f"{self.where(row)}: the key {key!r} is not in the first {_SAMPLE_RECORDS:,} records, so "
+                "the output has no column for it. Write JSON Lines, or read a file and not a pipe."
             )
-        values = map(row.values.get, self.columns)
-        return [
-            value if isinstance(value, str) else "" if value is None else _spell(value) for value in values
-        ]
+        return list(map(row.values.get, self.columns))
 
-    def _handle(self, position: int) -> Column:
+    def handle(self, position: int) -> Column:
         return self.columns[position]
 
     def _read(self) -> Iterator[Row]:
@@ -82,12 +79,3 @@ class JsonLinesTable(Table):
             f"{self.name}, line {number}: {source[:80]!r} {fault}. "
             "Put one whole {...} object on each line, or name another format with --input-format."
         )
-
-
-def _spell(value: Any) -> str:
-    """A parsed value as JSON again."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{to_json(key)}: {_spell(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_spell, value)) + "]"
-    return str(value) if isinstance(value, _Number) else to_json(value)

@@ -1,6 +1,7 @@
 """From a path or stdin to lines of text."""
 
 import codecs
+import csv
 import gzip
 import io
 import sys
@@ -9,18 +10,20 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 from paracade.errors import InputError
 from paracade.tables.formats import is_gzip_name
+from paracade.tables.table import Table
 
 _HEAD_LINES = 20
+_MAX_CELL = 2**31 - 1
 _BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _BINARY_SIGNATURES = {
-    b"PK\x03\x04": "an Excel workbook or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"PAR1\x15": "a Parquet file",
+    b"PK\x03\x04": "an Excel workbook or a zip archive, not text. Give --input-format xlsx, or unpack it",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook in the old format, or with a password. Save it as xlsx or CSV",
+    b"PAR1\x15": "a Parquet file, not text. Give --input-format parquet",
 }
 
 
@@ -43,18 +46,25 @@ class _CountedReader(io.RawIOBase):
 class Source:
     """An open text file. `head` previews `lines`, which starts at line `first_line` and keeps line ends."""
 
-    def __init__(self, stream: io.BufferedIOBase, name: str, size: int | None, encoding: str) -> None:
+    def __init__(self, stream: BinaryIO, name: str, size: int | None, encoding: str) -> None:
         self.name = name
         self.size = size
         self.bom = False
         self.first_line = 1
-        self._counted = _CountedReader(stream)
+        self._counted = _CountedReader(cast(io.BufferedIOBase, stream))
+        self._padding: list[str] = []
+        # The csv module has one limit for the whole process, and its default is 128 KB.
+        csv.field_size_limit(_MAX_CELL)
         lines = self._read(encoding)
         self.head = [self._skip_padding(lines), *islice(lines, _HEAD_LINES - 1)]
         self.lines: Iterator[str] = chain(self.head, lines)
 
     def position(self) -> int:
         return self._counted.count
+
+    def every_line(self) -> Iterator[str]:
+        """In place of `lines`, from line 1."""
+        return chain(self._padding, self.lines)
 
     def _skip_padding(self, lines: Iterator[str]) -> str:
         """Return the first line that holds more than spaces and delimiters."""
@@ -66,8 +76,9 @@ class Source:
                 )
             if line.strip("\ufeff \t\r\n,;"):
                 return line.lstrip("\ufeff")
+            self._padding.append(line.lstrip("\ufeff"))
             self.first_line += 1
-        raise InputError(f"{self.name} is empty. Give a table with a header line, or JSON Lines.")
+        raise InputError(f"{self.name} is empty. Give a file that has rows.")
 
     def _read(self, encoding: str) -> Iterator[str]:
         try:
@@ -96,15 +107,25 @@ class Source:
         opening = stream.peek(8)
         for signature, kind in _BINARY_SIGNATURES.items():
             if opening.startswith(signature):
-                raise InputError(f"{self.name} is {kind}, not text. Save it as CSV, TSV or JSON Lines.")
+                raise InputError(f"{self.name} is {kind}.")
         self.bom = opening.startswith(_BOMS)
         return stream
 
 
+class TextTable(Table):
+    def __init__(self, source: Source, format: str) -> None:
+        self.name, self.size, self.bom, self.format = source.name, source.size, source.bom, format
+        self._source = source
+
+    def position(self) -> int:
+        return self._source.position()
+
+
 @contextmanager
-def open_source(path: str | Path, encoding: str = "utf-8") -> Iterator[Source]:
+def open_bytes(path: str | Path) -> Iterator[tuple[BinaryIO, int | None]]:
+    """The file or stdin, and its size unless it is a pipe."""
     if str(path) == "-":
-        yield Source(cast(io.BufferedIOBase, sys.stdin.buffer), "stdin", None, encoding)
+        yield sys.stdin.buffer, None
         return
     file = Path(path)
     with ExitStack() as stack:
@@ -112,14 +133,20 @@ def open_source(path: str | Path, encoding: str = "utf-8") -> Iterator[Source]:
             stream = stack.enter_context(file.open("rb"))
         except OSError as error:
             raise _unreadable(str(path), error) from None
-        yield Source(stream, str(path), file.stat().st_size if file.is_file() else None, encoding)
+        yield stream, file.stat().st_size if file.is_file() else None
+
+
+@contextmanager
+def open_source(path: str | Path, encoding: str = "utf-8") -> Iterator[Source]:
+    with open_bytes(path) as (stream, size):
+        yield Source(stream, "stdin" if str(path) == "-" else str(path), size, encoding)
 
 
 def _unreadable(name: str, error: OSError) -> InputError:
     if isinstance(error, FileNotFoundError):
         return InputError(f"{name} does not exist. Check the path, or give - to read stdin.")
     if isinstance(error, IsADirectoryError):
-        return InputError(f"{name} is a folder. Name a CSV, TSV or JSON Lines file.")
+        return InputError(f"{name} is a folder. Name its files, as in {Path(name) / '*.csv'}.")
     return InputError(f"Cannot read {name}: {error.strerror}. Check the path and its permissions.")
 
 

@@ -6,57 +6,67 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from paracade.errors import InputError
-from paracade.tables.source import Source
+from paracade.tables.values import as_cell
 
 Column: TypeAlias = int | str
-"""A position in a CSV or TSV row, or a key in a JSON record."""
+"""A position in a row, or a key in a JSON record."""
 
 
 @dataclass(slots=True)
 class Row:
     line: int
     values: Any
-    """A list with a string for each column, or a JSON record's dict. A `Column` indexes it."""
-    source: str
-    """The row as the file spells it, which is what output in the same format repeats."""
+    """Whatever its table needs to give its values."""
+    source: str = ""
+    """The row as a text file spells it, which is what output in the same format repeats."""
 
 
 class Table(ABC):
     """An open table, whose rows can be read once."""
 
+    name: str
+    format: str
     columns: list[str]
-
-    def __init__(self, source: Source, format: str) -> None:
-        self.name = source.name
-        self.size = source.size
-        self.bom = source.bom
-        self.format = format
-        self._source = source
+    #: The whole of what `position` counts, if it is known.
+    size: int | None = None
+    bom = False
 
     @abstractmethod
     def __iter__(self) -> Iterator[Row]: ...
 
     @abstractmethod
     def text(self, row: Row, column: Column) -> str | None:
-        """The text of one cell, or None where JSON has no value."""
+        """The text of one cell, or None where it has no value."""
 
     @abstractmethod
+    def values(self, row: Row) -> list[Any]:
+        """A value for each of `columns`, with its type."""
+
     def cells(self, row: Row) -> list[str]:
-        """The whole row as text, one cell for each of `columns`."""
+        """The same as text."""
+        return list(map(as_cell, self.values(row)))
 
-    @abstractmethod
-    def _handle(self, position: int) -> Column: ...
+    def origin(self, row: Row) -> tuple["Table", Row]:
+        """The single file's table that the row came from, and the row as that table gave it."""
+        return self, row
+
+    def parts(self) -> list["Table"]:
+        """The single files' tables."""
+        return [self]
 
     def position(self) -> int:
-        """How many of the `size` bytes have been read."""
-        return self._source.position()
+        """How much of `size` has been read."""
+        return 0
+
+    def where(self, row: Row) -> str:
+        return f"{self.name}, {'row' if self.format in ('parquet', 'xlsx') else 'line'} {row.line}"
 
     def column(self, name: str, *, flag: str = "--column") -> Column:
         """Find a column by its exact name, or else ignoring case and surrounding spaces."""
         exact = [at for at, column in enumerate(self.columns) if column == name]
         found = exact or [at for at, column in enumerate(self.columns) if fold(column) == fold(name)]
         if len(found) == 1:
-            return self._handle(found[0])
+            return self.handle(found[0])
         listing = ", ".join(map(repr, self.columns)) or "none"
         if found:
             raise InputError(
@@ -68,6 +78,9 @@ class Table(ABC):
             f"{self._missing_column_remedy(name, flag)}"
         )
 
+    def handle(self, position: int) -> Column:
+        return position
+
     def _missing_column_remedy(self, name: str, flag: str) -> str:
         return f"Choose one with {flag}."
 
@@ -75,3 +88,14 @@ class Table(ABC):
 def fold(name: str) -> str:
     """A column's name without the differences that a reader of the header does not see."""
     return name.replace("\ufeff", "").strip().casefold()
+
+
+def distinct_names(columns: list[str]) -> list[str]:
+    """A header can repeat a name and a record cannot, so a repeat gets its column's number."""
+    names: list[str] = []
+    for number, column in enumerate(columns, 1):
+        name = column
+        while name in names or (name != column and name in columns):
+            name += f"_{number}"
+        names.append(name)
+    return names

@@ -40,6 +40,7 @@ _PUNCTUATION = {
     **dict.fromkeys("‐‑‒–—―−", "-"),
     **dict.fromkeys(_GAPS, " "),
 }
+_GRAVE_FOR_APOSTROPHE = re.compile(r"(?<=[a-z])`(?=(?:[dmst]|ll|re|ve)\b(?!`))", re.IGNORECASE | re.ASCII)
 _TO_PLAIN_PUNCTUATION = str.maketrans(_PUNCTUATION)
 _TO_PLAIN_LATIN = str.maketrans(_TABLES["accented"] | _TABLES["styled"] | _PUNCTUATION)
 _TO_LATIN = str.maketrans(_TABLES["other_scripts"])
@@ -56,7 +57,8 @@ def strip_invisible(text: str) -> str:
 
 def fold_letters(text: str) -> str:
     """Bring Latin text to ASCII letters, with its case. Other scripts keep their letters and marks."""
-    return text if text.isascii() else _MARKS_ON_ASCII.sub("", _fold_other_scripts(_fold_forms(text)))
+    text = text if text.isascii() else _MARKS_ON_ASCII.sub("", _fold_other_scripts(_fold_forms(text)))
+    return _GRAVE_FOR_APOSTROPHE.sub("'", text) if "`" in text else text
 
 
 def compose(form: Literal["NFC", "NFKC"], text: str) -> str:

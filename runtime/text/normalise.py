@@ -40,8 +40,10 @@ class Normaliser:
 
     def is_plain(self, text: str) -> bool:
         """Whether case and spacing are all that there is to normalise, as in most texts."""
-        # Every tag, entity, link and mention has one of these. Five searches beat one regular expression.
-        marked = "<" in text or "&" in text or "@" in text or "/" in text or "www." in text.lower()
+        # All markup, links and mentions have one of these. A few searches beat one regular expression.
+        marked = (
+            "<" in text or "&" in text or "@" in text or "/" in text or "`" in text or "www." in text.lower()
+        )
         return self._keeps_numbers and not marked and text.isascii() and text.isprintable()
 
     def cased(self, text: str) -> Normalised:

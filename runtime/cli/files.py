@@ -1,0 +1,67 @@
+"""The options and checks of the commands that read a table and write it again."""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from paracade.cli import options
+from paracade.cli.output import say
+from paracade.errors import InputError
+from paracade.tables import FORMATS, TableWriter, format_of_name, is_stream
+
+
+def with_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Pass the command `files`, `output`, `raw`, and in `reading` the options of `open_corpus`."""
+
+    @options.files
+    @click.option(
+        "-o", "--output", metavar="OUT", help="A file whose extension sets its format.  [default: stdout]"
+    )
+    @click.option(
+        "--input-format", type=click.Choice(FORMATS), help="[default: by the extension or the first lines]"
+    )
+    @options.encoding
+    @options.sheet
+    @options.raw
+    @functools.wraps(command)
+    def run(
+        files: tuple[str, ...],
+        output: str | None,
+        input_format: str | None,
+        encoding: str,
+        sheet: str | None,
+        **rest: Any,
+    ) -> None:
+        # One file's rows all come back, so it can be replaced. A workbook has more than its rows.
+        if len(files) > 1 or format_of_name(files[0]) == "xlsx":
+            check_apart("-o", output, {"an input": files})
+        reading = {"format": input_format, "encoding": encoding, "sheet": sheet}
+        command(files=files, output=output, reading=reading, **rest)
+
+    return run
+
+
+def check_apart(flag: str, path: str | None, others: dict[str, Sequence[str | None]]) -> None:
+    """Refuse to write over a file that the command also uses in another role."""
+    if path is None or is_stream(path):
+        return
+    for role, paths in others.items():
+        if any(other is not None and _is_same(path, other, role) for other in paths):
+            raise InputError(f"{flag} and {role} are both {path!r}. Give {flag} a file of its own.")
+
+
+def report_changes(*writers: TableWriter) -> None:
+    if escaped := sum(writer.escaped for writer in writers):
+        say(f"Cells that a spreadsheet would run, given an apostrophe: {escaped:,}. --raw leaves them.")
+    if names := [name for writer in writers for name in writer.as_text]:
+        say(f"Columns that have no one type in Parquet, written as text: {', '.join(map(repr, names))}.")
+
+
+def _is_same(path: str, other: str, role: str) -> bool:
+    if "-" in (path, other):
+        # Stdout is not stdin, but two outputs cannot share it.
+        return path == other and role == "-o"
+    return os.path.realpath(path) == os.path.realpath(other)

@@ -1,0 +1,138 @@
+"""Several files as one table, which can be read more than once."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from paracade.errors import InputError
+from paracade.tables.destination import is_stream
+from paracade.tables.formats import format_of_name
+from paracade.tables.jsonl import JsonLinesTable
+from paracade.tables.reader import open_table
+from paracade.tables.source import open_bytes
+from paracade.tables.table import Column, Row, Table, distinct_names, fold
+
+Opener: TypeAlias = Callable[[], AbstractContextManager[Table]]
+
+
+class Corpus:
+    def __init__(self, openers: list[Opener], repeatable: bool) -> None:
+        self._openers, self._repeatable = openers, repeatable
+
+    @contextmanager
+    def open(self, *, for_output: str | None = None) -> Iterator[Table]:
+        """An output with fixed columns needs every key of JSON Lines, which takes a pass of its own."""
+        openers = self._openers
+        # With no format in its name, the output of a single file of JSON Lines is JSON Lines.
+        format = for_output and (format_of_name(for_output) or ("jsonl" if len(openers) == 1 else "csv"))
+        if format not in (None, "jsonl") and self._repeatable:
+            openers = [partial(_with_keys, opener, _keys(opener)) for opener in openers]
+        if len(openers) > 1:
+            yield JoinedTable(openers)
+            return
+        with openers[0]() as table:
+            yield table
+
+
+@contextmanager
+def open_corpus(paths: Sequence[str], *, once: bool = False, **options: Any) -> Iterator[Corpus]:
+    """A pipe is copied to a temporary file, unless it is the only input and is to be read `once`.
+
+    The options are those of `open_table`.
+    """
+    if paths.count("-") > 1:
+        raise InputError("Stdin is given twice. Name a file for one of them.")
+    pipes = [path for path in paths if path == "-" or is_stream(path)]
+    copies: dict[str, Path] = {}
+    with ExitStack() as stack:
+        for path in () if once and len(paths) == 1 else pipes:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="paracade-"))
+            copies[path] = Path(folder) / "input"
+            with open_bytes(path) as (stream, _), copies[path].open("wb") as file:
+                shutil.copyfileobj(stream, file)
+        openers: list[Opener] = [
+            partial(open_table, path, copy=copies.get(path), **options) for path in paths
+        ]
+        yield Corpus(openers, repeatable=len(copies) == len(pipes))
+
+
+class JoinedTable(Table):
+    """It has the columns of all its files, matched by name. Only one file is open at a time."""
+
+    def __init__(self, openers: list[Opener]) -> None:
+        self._openers, self._parts = openers, list[Table]()
+        for opener in openers:
+            with opener() as table:
+                self._parts.append(table)
+        names: dict[str, str] = {}
+        for part in self._parts:
+            names |= {
+                key: name for key, name in zip(_folded(part), part.columns, strict=True) if key not in names
+            }
+        self.columns, self.name = list(names.values()), f"{self._parts[0].name} (and the other files)"
+        #: For each file, where it has each of the columns.
+        self._places = [
+            list(map({key: at for at, key in enumerate(_folded(part))}.get, names)) for part in self._parts
+        ]
+        formats = {part.format for part in self._parts}
+        self.format = "csv" if len(formats) > 1 else formats.pop()
+        self.size, self.bom = sum(part.size or 0 for part in self._parts), self._parts[0].bom
+        self._chosen: list[list[Column]] = []
+        self._done, self._current = 0, self._parts[0]
+
+    def __iter__(self) -> Iterator[Row]:
+        for number, opener in enumerate(self._openers):
+            with opener() as self._current:
+                for row in self._current:
+                    yield Row(row.line, (number, self._current, row), row.source)
+            self._done += self._current.size or 0
+
+    def column(self, name: str, *, flag: str = "--column") -> Column:
+        """Every file must have it."""
+        self._chosen.append([part.column(name, flag=flag) for part in self._parts])
+        return len(self._chosen) - 1
+
+    def text(self, row: Row, column: Column) -> str | None:
+        number, part, inner = row.values
+        text: str | None = part.text(inner, self._chosen[int(column)][number])
+        return text
+
+    def values(self, row: Row) -> list[Any]:
+        number, part, inner = row.values
+        values = part.values(inner)
+        return [None if at is None else values[at] for at in self._places[number]]
+
+    def origin(self, row: Row) -> tuple[Table, Row]:
+        return row.values[1], row.values[2]
+
+    def parts(self) -> list[Table]:
+        return self._parts
+
+    def position(self) -> int:
+        return min(self._done + self._current.position(), self.size or 0)
+
+    def where(self, row: Row) -> str:
+        part, inner = self.origin(row)
+        return part.where(inner)
+
+
+def _folded(table: Table) -> list[str]:
+    return distinct_names(list(map(fold, table.columns)))
+
+
+def _keys(opener: Opener) -> list[str]:
+    with opener() as table:
+        rows = table if isinstance(table, JsonLinesTable) else ()
+        return list(dict.fromkeys(key for row in rows for key in row.values))
+
+
+@contextmanager
+def _with_keys(opener: Opener, keys: list[str]) -> Iterator[Table]:
+    with opener() as table:
+        if isinstance(table, JsonLinesTable):
+            table.include(keys)
+        yield table

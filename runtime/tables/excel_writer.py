@@ -1,0 +1,107 @@
+"""Writes xlsx workbooks."""
+
+import io
+import math
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import Any, BinaryIO
+
+from paracade.errors import InputError
+from paracade.extras import needs_extra
+from paracade.tables.excel import ErrorCell, ExcelTable
+from paracade.tables.table import Row, Table
+from paracade.tables.values import Number, as_cell, with_numbers
+from paracade.tables.writer import TableWriter, Value
+
+with needs_extra("xlsx"):
+    # Without lxml, openpyxl would write a carriage return in a way that reads back as a line feed.
+    import lxml.etree
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+_MAX_ROWS, _MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+# Excel keeps 15 digits of a number.
+_MAX_INTEGER = 10**15
+# XML cannot hold most control characters, so the format writes them as _x0001_, and such a text's _ likewise.
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+class ExcelWriter(TableWriter):
+    def __init__(self, file: BinaryIO, table: Table, added: Mapping[str, type]) -> None:
+        super().__init__(table, added)
+        self._file, self._book, self._count = file, openpyxl.Workbook(write_only=True), 1
+        self._sheet = self._book.create_sheet()
+        self._append([*table.columns, *self.added], [])
+
+    def write(self, row: Row, values: Sequence[Value]) -> None:
+        self._count += 1
+        formats = row.values[1][: len(self._table.columns)] if isinstance(self._table, ExcelTable) else []
+        self._append([*self._table.values(row), *values], formats)
+
+    def finish(self) -> None:
+        # After a failed write, openpyxl's archive would complain when it is collected.
+        archive = io.BytesIO()
+        with _spooling():
+            self._book.save(archive)
+        self._file.write(archive.getbuffer())
+
+    def abandon(self) -> None:
+        # Left open, it would try to finish its temporary file when it is collected.
+        with suppress(Exception):
+            self._sheet.close()
+
+    def _append(self, values: list[Any], formats: list[str | None]) -> None:
+        if self._count > _MAX_ROWS or len(values) > _MAX_COLUMNS:
+            raise InputError(
+                f"A sheet holds {_MAX_ROWS:,} rows and {_MAX_COLUMNS:,} columns, and the output has more. "
+                "Write CSV or Parquet."
+            )
+        cells = list(map(self._cell, values))
+        for cell, format in zip(cells, formats, strict=False):
+            if format and format != "General":
+                cell.number_format = format
+        with _spooling():
+            self._sheet.append(cells)
+
+    def _cell(self, value: Any) -> Any:
+        value = with_numbers(value) if isinstance(value, Number) else value
+        if value is None or isinstance(value, bool | ErrorCell) or _is_excel_time(value):
+            return WriteOnlyCell(self._sheet, value)
+        # openpyxl would round a number to 16 digits, and take a text that starts with = for a formula.
+        text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", as_cell(value))
+        if len(text) > _MAX_CHARACTERS:
+            raise InputError(
+                f"Row {self._count} of the output has a text of {len(text):,} characters, and a cell holds "
+                f"{_MAX_CHARACTERS:,}. Write CSV or Parquet."
+            )
+        cell = WriteOnlyCell(self._sheet, None if value != value else text)
+        if cell.value is not None:
+            cell.data_type = "n" if _is_excel_number(value) else "s"
+        return cell
+
+
+@contextmanager
+def _spooling() -> Iterator[None]:
+    """openpyxl keeps a sheet in a temporary file until the workbook is saved."""
+    try:
+        yield
+    except lxml.etree.SerialisationError as error:
+        raise OSError(f"its rows do not fit in {tempfile.gettempdir()} ({error})") from None
+
+
+def _is_excel_number(value: Any) -> bool:
+    if isinstance(value, Decimal):
+        return Decimal(repr(float(value))) == value
+    return (
+        math.isfinite(value) if isinstance(value, float) else type(value) is int and abs(value) < _MAX_INTEGER
+    )
+
+
+def _is_excel_time(value: Any) -> bool:
+    """Excel has no time zones, and no dates before 1900."""
+    is_time = isinstance(value, date | time | timedelta)
+    return is_time and getattr(value, "tzinfo", None) is None and getattr(value, "year", 1900) >= 1900

@@ -1,0 +1,76 @@
+"""Chooses the writer for an output's name."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from paracade.errors import InputError
+from paracade.tables.destination import is_stream, open_destination
+from paracade.tables.formats import EXTENSIONS, format_of_name
+from paracade.tables.table import Table
+from paracade.tables.text_writers import DelimitedWriter, JsonLinesWriter, PlainWriter
+from paracade.tables.writer import TableWriter
+
+
+@contextmanager
+def write_table(
+    path: str | Path | None,
+    table: Table,
+    added: Mapping[str, type],
+    *,
+    raw: bool = False,
+    optional: bool = False,
+) -> Iterator[TableWriter]:
+    """Write to a file in its extension's format, or to stdout for None or "-".
+
+    Args:
+        added: The new columns' names and types.
+        raw: Leave out the apostrophe that keeps a spreadsheet from running a CSV or TSV cell.
+        optional: The new columns may be left out, as plain text needs.
+    """
+    format = _format(path, table, optional)
+    with open_destination(path) as file:
+        writer = _writer(file, format, table, added, raw)
+        try:
+            yield writer
+            writer.finish()
+        except BaseException:
+            writer.abandon()
+            raise
+
+
+def _format(path: str | Path | None, table: Table, optional: bool) -> str:
+    """Stdout and devices get the table's own format where it is text and can hold the rows, or else CSV."""
+    if path is None or str(path) == "-" or (is_stream(path) and not format_of_name(path)):
+        return table.format if table.format in ("tsv", "jsonl", *(["text"] * optional)) else "csv"
+    format = format_of_name(path)
+    if format == "text" and not (optional and len(table.columns) == 1):
+        raise InputError(
+            f"{path} would be plain text, which holds one column. Write a table such as .csv, or use "
+            "dedup --drop on an input with one column."
+        )
+    if format is None:
+        raise InputError(
+            f"The output name {str(path)!r} gives no format. End it with one of {', '.join(EXTENSIONS)} "
+            "(and .gz to compress a text format), or give - for stdout."
+        )
+    return format
+
+
+def _writer(file: BinaryIO, format: str, table: Table, added: Mapping[str, type], raw: bool) -> TableWriter:
+    if format == "parquet":
+        from paracade.tables.parquet import ParquetWriter
+
+        return ParquetWriter(file, table, added)
+    if format == "xlsx":
+        from paracade.tables.excel_writer import ExcelWriter
+
+        return ExcelWriter(file, table, added)
+    if format == "text":
+        return PlainWriter(file, table, ())
+    return (
+        JsonLinesWriter(file, table, added)
+        if format == "jsonl"
+        else DelimitedWriter(file, table, added, format, raw)
+    )

@@ -1,0 +1,25 @@
+"""Plain text, as a table with one column and no header."""
+
+from collections.abc import Iterator
+
+from paracade.tables.source import Source, TextTable
+from paracade.tables.table import Column, Row
+
+COLUMN = "text"
+
+
+class PlainTable(TextTable):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source, "text")
+        self.columns = [COLUMN]
+
+    def __iter__(self) -> Iterator[Row]:
+        for number, line in enumerate(self._source.every_line(), 1):
+            if line.strip("\ufeff \t\r\n"):
+                yield Row(number, None, line.rstrip("\r\n"))
+
+    def text(self, row: Row, column: Column) -> str:
+        return row.source
+
+    def values(self, row: Row) -> list[str]:
+        return [row.source]

@@ -1,0 +1,102 @@
+"""Writes CSV, TSV, JSON Lines and plain text.
+
+A row that stays in its format is repeated as the input spelled it, which keeps every value exactly.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import BinaryIO
+
+from paracade.errors import InputError
+from paracade.tables.delimited import DelimitedTable
+from paracade.tables.destination import as_utf8
+from paracade.tables.formulas import is_formula
+from paracade.tables.table import Row, Table, distinct_names
+from paracade.tables.values import as_json
+from paracade.tables.writer import TableWriter, Value, free_names
+
+
+class _TextWriter(TableWriter):
+    def __init__(self, file: BinaryIO, table: Table, added: Iterable[str]) -> None:
+        super().__init__(table, added)
+        self._file = file
+
+    def _emit(self, text: str) -> None:
+        self._file.write(as_utf8(text))
+
+
+class DelimitedWriter(_TextWriter):
+    def __init__(self, file: BinaryIO, table: Table, added: Iterable[str], format: str, raw: bool) -> None:
+        super().__init__(file, table, added)
+        self._raw = raw
+        self._delimiter = "\t" if format == "tsv" else ","
+        header = None
+        if isinstance(table, DelimitedTable) and table.format == format:
+            self._delimiter, header = table.delimiter, table.header.source
+        self._repeats_source = header is not None
+        self._needs_quotes = re.compile(f'["\r\n{re.escape(self._delimiter)}]').search
+        if table.bom:
+            self._emit("\ufeff")
+        self._write_line(table.columns, header, self.added)
+
+    def write(self, row: Row, values: Sequence[Value]) -> None:
+        self._write_line(self._table.cells(row), row.source if self._repeats_source else None, values)
+
+    def _write_line(self, cells: list[str], source: str | None, values: Sequence[Value]) -> None:
+        parts = self._input_cells(cells, source)
+        parts += map(self._added_cell, values)
+        self._emit(self._delimiter.join(parts) + "\n")
+
+    def _input_cells(self, cells: list[str], source: str | None) -> list[str]:
+        if source is None:
+            return [self._cell(cell) for cell in cells]
+        if source == self._delimiter.join(cells):
+            # Any quotes here are plain text and stay so, but a spreadsheet would look behind a leading one.
+            return [self._escape(cell, cell.removeprefix('"')) for cell in cells]
+        if any(map(is_formula, cells)) and not self._raw:
+            return [self._cell(cell) for cell in cells]
+        return [source]
+
+    def _added_cell(self, value: Value) -> str:
+        if isinstance(value, str):
+            return self._cell(value)
+        return "" if value is None else str(value).lower()
+
+    def _cell(self, text: str) -> str:
+        text = self._escape(text, text)
+        return '"' + text.replace('"', '""') + '"' if self._needs_quotes(text) else text
+
+    def _escape(self, cell: str, as_opened: str) -> str:
+        if self._raw or not is_formula(as_opened):
+            return cell
+        self.escaped += 1
+        return "'" + cell
+
+
+class JsonLinesWriter(_TextWriter):
+    def __init__(self, file: BinaryIO, table: Table, added: Iterable[str]) -> None:
+        super().__init__(file, table, added)
+        self._keys = distinct_names(table.columns) + self.added
+
+    def write(self, row: Row, values: Sequence[Value]) -> None:
+        part, record = self._table.origin(row)
+        if part.format != "jsonl":
+            self._emit(
+                as_json(dict(zip(self._keys, [*self._table.values(row), *values], strict=True))) + "\n"
+            )
+            return
+        keys = record.values.keys()
+        names = self.added if keys.isdisjoint(self.added) else free_names(self.added, keys)
+        ours = as_json(dict(zip(names, values, strict=True)))
+        self._emit(f"{row.source[:-1]}{', ' if keys and names else ''}{ours[1:]}\n")
+
+
+class PlainWriter(_TextWriter):
+    def write(self, row: Row, values: Sequence[Value]) -> None:
+        (text,) = self._table.cells(row)
+        if "\n" in text or "\r" in text:
+            raise InputError(
+                f"{self._table.where(row)}: the text has a line break, so plain text cannot hold it. "
+                "Write a table such as .csv."
+            )
+        self._emit(text + "\n")
