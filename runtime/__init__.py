@@ -5,6 +5,7 @@ from paracade.dedup.result import Deduplication
 from paracade.detector import Detector
 from paracade.errors import (
     DeviceError,
+    IndexFileError,
     InputError,
     LongTextWarning,
     MissingExtraError,
@@ -12,6 +13,7 @@ from paracade.errors import (
     ParacadeError,
 )
 from paracade.explanation import Explanation
+from paracade.index import Index, IndexMatch, Matches
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,8 +22,12 @@ __all__ = [
     "Detector",
     "DeviceError",
     "Explanation",
+    "Index",
+    "IndexFileError",
+    "IndexMatch",
     "InputError",
     "LongTextWarning",
+    "Matches",
     "MissingExtraError",
     "ModelError",
     "ParacadeError",

@@ -1,16 +1,19 @@
 """The result of comparing two texts."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from paracade.explanation import Explanation, explain
 from paracade.model import characters
 from paracade.text import Normaliser
+from paracade.text.disguises import undisguise
 from paracade.text.letters import has_invisible, has_look_alikes
 from paracade.text.markup import strip_markup
 
 Match: TypeAlias = Literal["exact", "near_copy", "paraphrase"]
 NEAR_COPY_SHARE = 0.8
+_WORD = re.compile("[a-z]+")
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,9 @@ def match_of_duplicate(a: str, b: str) -> Match:
 def find_signals(
     raw: tuple[str, str], normalised: tuple[str, str], normaliser: Normaliser
 ) -> tuple[str, ...]:
+    spelling = ("disguised_spelling",) if _has_disguised_word(*normalised) else ()
     if all(map(normaliser.is_plain, raw)):
-        return ()
+        return spelling
     # An entity can spell a disguise.
     visible = [strip_markup(text) for text in raw]
     ignored_a, ignored_b = map(normaliser.ignored_parts, raw)
@@ -45,7 +49,16 @@ def find_signals(
         **{f"different_{kind}": ignored_a.get(kind) != ignored_b.get(kind) for kind in normaliser.ignore},
         "unreadable_script": any(map(_has_other_script, normalised)),
     }
-    return tuple(name for name, found in signals.items() if found)
+    return spelling + tuple(name for name, found in signals.items() if found)
+
+
+def _has_disguised_word(a: str, b: str) -> bool:
+    """Whether undoing "fr33" or "f r e e" in one text gives a word of the other."""
+    plain = undisguise(a), undisguise(b)
+    if plain == (a, b):
+        return False
+    words_a, words_b, plain_a, plain_b = (set(_WORD.findall(text)) for text in (a, b, *plain))
+    return bool((plain_a - words_a) & words_b or (plain_b - words_b) & words_a)
 
 
 def _has_other_script(text: str) -> bool:

@@ -9,6 +9,10 @@ class InputError(ParacadeError, ValueError):
     """A text, file or option that cannot be used as given."""
 
 
+class IndexFileError(InputError):
+    """An index's file is foreign, damaged or too new, or cannot be read or written."""
+
+
 class ModelError(ParacadeError, ValueError):
     """A model folder that is missing, damaged or too new."""
 

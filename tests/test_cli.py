@@ -10,6 +10,7 @@ import sys
 import time
 
 import pytest
+from click.testing import CliRunner
 from samples import ROOT, labelled_rows, write_csv
 
 from paracade import __version__
@@ -27,7 +28,7 @@ def rows_of(text, delimiter=","):
 def test_compare_prints_the_verdict(run):
     result = run("compare", "Free money", "frее money")
     assert (
-        result.stdout.split()
+        result.stdout.split()[:8]
         == "score 1.0000 is_duplicate true match exact signals look_alike_letters".split()
     )
     assert json.loads(run("compare", "a 1", "a 2", "--ignore", "numbers", "--json").stdout) == {
@@ -35,7 +36,22 @@ def test_compare_prints_the_verdict(run):
         "is_duplicate": True,
         "match": "exact",
         "signals": ["different_numbers"],
+        "aligned": [["a", "a"]],
+        "differences": [],
+        "negation": False,
+        "changed_number": False,
     }
+
+
+def test_compare_marks_what_differs_and_colours_it_on_a_terminal(run):
+    texts = "I can pay 20 for fr33 stuff\x1b[2J", "I can't pay 30 for free stuff"
+    assert run("compare", *texts).stdout.splitlines()[3:] == [
+        "signals       disguised_spelling, invisible_characters",
+        "first         i [can] pay [20] for [fr33 stuff[2j]",
+        "second        i [can't] pay [30] for [free stuff]",
+        "changed       a negation, a number",
+    ]
+    assert "\x1b[31m\x1b[1m[can]" in CliRunner().invoke(main, ["compare", *texts], color=True).stdout
 
 
 def test_score_gets_the_example_file_right(run):

@@ -68,6 +68,46 @@ def test_plain_text_and_stdin(run, tmp_path, posts):
     assert column(run("dedup", "-", "--column", "text", stdin="text\nab\nAB\n"), "cluster") == ["1", "1"]
 
 
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("id,text\n1,hi there\n \n2\n3,hi there\n", ["hi there", "", "hi there"]),
+        ("id, text\n1,hi there\n2,hello you\n", ["hi there", "hello you"]),
+        ("1,000 people came\n2,500 people left\n", ["1,000 people came", "2,500 people left"]),
+        ("Call, text, or email us\nHi, you, there\n", ["Call, text, or email us", "Hi, you, there"]),
+        ("{wow} nice\n", ["{wow} nice"]),
+    ],
+)
+@pytest.mark.parametrize("flags", [[], ["--column", "text"]])
+def test_a_header_tells_a_table_from_plain_text(run, content, texts, flags):
+    rows = table(run("dedup", "-", *flags, stdin=content))
+    assert [row.get("text", row.get(" text")) for row in rows] == texts
+
+
+def test_a_malformed_table_on_stdin_is_not_taken_for_plain_text(run):
+    assert "line 3" in run("dedup", "-", stdin="id,text\n1,hi there\n2,hi, there\n3,hi there\n").stderr
+    assert "title" in run("dedup", "-", stdin="My export\nid,text\n1,hi there\n2,hi you\n").stderr
+
+
+def test_exported_missing_values_never_match_and_a_group_is_not_the_text(run):
+    content = "user,text\nann,NaN\nann,NaN\nann,NULL\nann,NULL\nann,so cool\nann,So cool\n"
+    assert column(run("dedup", "-", "--group-by", "user", stdin=content), "cluster") == list("123455")
+
+
+def test_a_reference_has_its_own_encoding_and_its_text_is_quoted_like_the_rest(run, tmp_path):
+    (tmp_path / "in.tsv").write_text('text\n"Stop at the café\n', encoding="cp1252")
+    (tmp_path / "known.txt").write_text('id\ttext\n1\t"Stop at the café\n', encoding="utf-8")
+    flags = ["--encoding", "cp1252", "--against", tmp_path / "known.txt", "--against-encoding", "utf-8"]
+    _, row = csv.reader(io.StringIO(run("dedup", tmp_path / "in.tsv", *flags).stdout), delimiter="\t")
+    assert (row[0], *row[-3:]) == ('"Stop at the café', "exact", "1", '"Stop at the café')
+
+
+def test_names_that_differ_by_case_alone_are_matched_as_spelled(run, tmp_path):
+    (tmp_path / "a.csv").write_text("text,ID,id\na b,1,2\n")
+    (tmp_path / "b.csv").write_text("Text,id,ID\nc d,3,4\n")
+    assert column(run("dedup", tmp_path / "a.csv", tmp_path / "b.csv"), "ID") == ["1", "4"]
+
+
 def test_several_files_are_one_corpus(run, tmp_path, posts):
     (tmp_path / "more.jsonl").write_text('{"body": "I love cats", "lang": "en"}\n{"body": null, "n": 1}\n')
     rows = table(run("dedup", posts, tmp_path / "more.jsonl", "--column", "body"))
@@ -119,14 +159,16 @@ def test_the_example_gets_a_report(run, tmp_path):
             "",
             "2 columns of text. Choose one with --column: 'title', 'body'",
         ),
-        ("a,b\n1,2\n", "", "no column that is clearly text"),
-        ("My export,,\nid,text,n\n1,Some words,2\n", "", "If it is a title, delete it"),
+        ("a,b\n1,2\n", "", "no one column that is clearly text"),
+        ("My export,,\nid,text,n\n1,Some words,2\n", "", "If its first line is a title, delete it"),
+        ("status,url\nopen,http://a.com/1\nopen,http://b.com/2\n", "", "--column: 'status', 'url'"),
         ("id,text\n1,a\n2,b,c\n", "--column text", "line 3"),
         ("text\nhi\n", "--group-by topic", "no column 'topic'"),
         ("text\nhi\n", "--against-column text", "needs --against"),
         ("text\nhi\n", "--report in.csv", "--report and an input are both"),
         ("text\nhi\n", "--report out.csv", "--report and -o are both"),
         ("text\nhi\n", "--report none/r.html", "Cannot write none/r.html"),
+        ("text\nhi\nhi\n", "--drop -o in.csv --report /dev/full", "Cannot write /dev/full"),
         ("text\nhi\n", "--against none.csv", "none.csv does not exist"),
         ("text\nhi\n", "--against in.csv -o in.csv", "-o and --against are both"),
         ("text\nhi\n", "in.csv -o in.csv", "-o and an input are both"),

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paracade.featurizer_ext import kernels
-from paracade.search.disguises import undisguise
 from paracade.search.screen import is_fragment, numbers_allow
 from paracade.search.vectors import LENGTH
+from paracade.text.disguises import undisguise
 
 
 def vectors(random, count, distinct):

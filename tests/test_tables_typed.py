@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 from samples import write_csv
 
-from paracade.tables import excel, excel_writer, parquet
+from paracade.tables import excel, excel_writer, parquet, parquet_writer
 
 TEXTS = ["I love cats", None, "i love CATS", "=1+1"]
 TYPED = pa.table(
@@ -61,7 +61,7 @@ def records(path):
 
 def test_parquet_keeps_its_schema_and_values_across_batches(dedup, tmp_path, monkeypatch):
     monkeypatch.setattr(parquet, "_READ_ROWS", 3)
-    monkeypatch.setattr(parquet, "_WRITE_ROWS", 2)
+    monkeypatch.setattr(parquet_writer, "_WRITE_ROWS", 2)
     pq.write_table(TYPED, tmp_path / "in.parquet")
     out = pq.read_table(dedup("in.parquet", "out.parquet"))
     assert out.schema.types[:9] == pq.read_schema(tmp_path / "in.parquet").types
@@ -109,6 +109,30 @@ def test_json_types_reach_parquet_and_a_mixed_column_is_reported(run, tmp_path):
     assert "'mixed', 'empty'" in result.stderr
 
 
+def test_parquet_files_with_other_columns_keep_their_types(dedup, tmp_path):
+    views = pa.array(["a b", "A B", "c d"], pa.string_view())
+    pq.write_table(TYPED, tmp_path / "a.parquet")
+    pq.write_table(pa.table({"note": views, "TEXT": views.cast(pa.string())}), tmp_path / "b.parquet")
+    out = pq.read_table(
+        dedup("a.parquet", "out.parquet", tmp_path / "b.parquet", "--drop", "--column", "text")
+    )
+    assert out.schema.types[:10] == [*pq.read_schema(tmp_path / "a.parquet").types, pa.string_view()]
+    assert out["note"].to_pylist() == [None, None, None, "a b", "c d"]
+    assert out["when"].cast(pa.int64()).to_pylist() == [10**18 + 1, 0, 5, None, None]
+
+
+def test_values_that_python_or_arrow_would_bend_come_through(dedup, tmp_path):
+    odd = {
+        "far": pa.array([3_000_000], pa.date32()),
+        "f": pa.array([0.1], pa.float32()),
+        "d": [Decimal("0E-9")],
+    }
+    pq.write_table(pa.table({"text": ["a b"], **odd}), tmp_path / "in.parquet")
+    assert "a b,10183-09-21,0.1,0.000000000," in dedup("in.parquet", "out.csv").read_text()
+    (tmp_path / "in.jsonl").write_text('{"text": "a b", "\\ud83d": 0.5}\n{"text": "c d", "\\ud83d": true}\n')
+    assert pq.read_table(dedup("in.jsonl", "out.parquet"))["\\ud83d"].to_pylist() == ["0.5", "true"]
+
+
 def test_a_table_with_no_rows_keeps_its_columns(dedup, tmp_path):
     pq.write_table(TYPED[:0], tmp_path / "in.parquet")
     assert pq.read_table(dedup("in.parquet", "out.parquet", "--column", "text")).shape == (0, 14)
@@ -123,6 +147,10 @@ def test_a_workbook_keeps_its_types_and_formats(dedup, tmp_path):
     assert [cell.value for cell in first] == [*row, 1, 2, False, None, None]
     assert "".join(cell.data_type for cell in first[:7]) == "snnbdse"
     assert first[2].number_format == "0%"
+    assert (
+        cells(dedup("in.xlsx", "two.xlsx", tmp_path / "in.xlsx", "--column", "text"))[5][2].number_format
+        == "0%"
+    )
     assert [(found[0].value, found[7].value) for found in rest] == [("I love CATS", 1), (42, 3), (42, 3)]
 
 

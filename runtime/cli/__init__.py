@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from paracade import __version__
-from paracade.cli import augment, dedup, evaluate, scoring, train
+from paracade.cli import augment, dedup, evaluate, scoring, train, watch
 from paracade.errors import ParacadeError
 
 
@@ -30,6 +30,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except ParacadeError as error:
             raise _Refusal(str(error)) from None
+        except RecursionError:
+            raise _Refusal("A value is nested too deeply to convert. Keep the input's format.") from None
         except BrokenPipeError:
             # The reader has seen enough, and click leaves quietly.
             raise
@@ -43,6 +45,7 @@ class _Commands(click.Group):
         scoring.compare,
         scoring.score,
         dedup.dedup,
+        watch.watch,
         scoring.info,
         evaluate.evaluate,
         train.train,

@@ -1,16 +1,22 @@
-"""The `dedup` command. It reads the files once for their texts, and again to write their rows."""
+"""The `dedup` command."""
 
-from collections.abc import Iterator
 from contextlib import nullcontext
-from itertools import zip_longest
 from pathlib import Path
 from time import monotonic
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 import click
-import numpy as np
 
 from paracade.cli import options
+from paracade.cli.dedup_files import (
+    COLUMNS,
+    REFERENCE_COLUMNS,
+    Texts,
+    added_values,
+    choose_column,
+    read_texts,
+    write_rows,
+)
 from paracade.cli.files import check_apart, report_changes, with_files
 from paracade.cli.output import progress_bar, reporting_long_texts, say
 from paracade.comparison import Match
@@ -18,34 +24,7 @@ from paracade.dedup.result import Deduplication
 from paracade.dedup.summary import summarise
 from paracade.detector import Detector
 from paracade.errors import InputError
-from paracade.tables import (
-    Corpus,
-    Table,
-    TableWriter,
-    as_utf8,
-    format_of_name,
-    only_text_column,
-    open_corpus,
-    open_destination,
-    write_table,
-)
-from paracade.tables.table import fold
-from paracade.tables.writer import Value
-
-_COLUMNS: dict[str, type] = {
-    "cluster": int,
-    "cluster_size": int,
-    "is_duplicate": bool,
-    "score": float,
-    "match": str,
-}
-_REFERENCE_COLUMNS: dict[str, type] = {"reference": int, "reference_text": str}
-
-
-class _Texts(NamedTuple):
-    column: str
-    texts: list[str]
-    groups: list[tuple[str, ...]] | None
+from paracade.tables import as_utf8, format_of_name, open_corpus, open_destination, write_table
 
 
 @click.command()
@@ -65,6 +44,8 @@ class _Texts(NamedTuple):
     "--against", metavar="FILE", multiple=True, help="Find the rows that repeat this reference set."
 )
 @click.option("--against-column", metavar="NAME", help="Its column of text.  [default: as --column]")
+@click.option("--against-encoding", metavar="NAME", help="[default: as --encoding]")
+@click.option("--against-sheet", metavar="NAME", help="[default: as --sheet]")
 @click.option("--drop", is_flag=True, help="Write only the rows that are kept.")
 @click.option("--report", metavar="FILE.html", help="Also write a page for reviewing the result.")
 @with_files
@@ -78,7 +59,6 @@ def dedup(
     column: str | None,
     group_by: tuple[str, ...],
     against: tuple[str, ...],
-    against_column: str | None,
     drop: bool,
     report: str | None,
     **settings: Any,
@@ -92,80 +72,57 @@ def dedup(
       paracade dedup comments.csv --column text -o clusters.csv --report report.html
     """
     started = monotonic()
-    _check_paths(files, output, against, against_column, report)
-    added = _COLUMNS | (_REFERENCE_COLUMNS if against else {})
-    # The outputs are opened first, so that a fault in their names shows before the work.
-    with reporting_long_texts(), open_destination(report) if report else nullcontext() as page:
-        with (
-            open_corpus(files, one_text=True, column=column, **reading) as corpus,
-            corpus.open(for_output=output or "-") as table,
-            write_table(output, table, added, raw=raw, optional=drop) as writer,
-        ):
-            own = _read(corpus, column or _choose(corpus, None, "--column"), "--column", group_by)
-            reference = (
-                _read_reference(against, against_column, own.column, group_by, reading) if against else None
-            )
-            result = _run(detector, own, reference, settings)
-            _write(table, writer, own, _added(result, reference), result.keep | (not drop))
-        if page:
-            page.write(as_utf8(_report(files, own, result, reference)))
-    say(f"Rows: {len(result):,}, by the column {own.column!r}, in {monotonic() - started:.1f} s.")
+    given = {name: settings.pop(f"against_{name}") for name in ("column", "encoding", "sheet")}
+    given = {name: value for name, value in given.items() if value is not None}
+    if given and not against:
+        raise InputError(f"--against-{next(iter(given))} needs --against. Name the reference file.")
+    _check_paths(files, output, against, report)
+    added = COLUMNS | (REFERENCE_COLUMNS if against else {})
+    with (
+        reporting_long_texts(),
+        open_corpus(files, one_text=True, column=column, **reading) as corpus,
+        corpus.open(for_output=output or "-") as table,
+    ):
+        column = column or choose_column(corpus, "--column", group_by)
+        own = read_texts(corpus, column, "--column", group_by)
+        reference = _read_reference(against, reading | given, column, group_by) if against else None
+        # The outputs are opened before the work, so that a fault in their names shows at once. The table is
+        # finished last, as it may replace the input.
+        with write_table(output, table, added, raw=raw, optional=drop, adds_texts=bool(against)) as writer:
+            with open_destination(report) if report else nullcontext() as page:
+                result = _run(detector, own, reference, settings)
+                if page:
+                    page.write(as_utf8(_report(files, own, result, reference)))
+            wanted = (result.keep | (not drop)).tolist()
+            write_rows(table, table.column(column), writer, own, added_values(result, reference), wanted)
+    how = "as lines of plain text" if table.format == "text" else f"by the column {column!r}"
+    say(f"Rows: {len(result):,}, {how}, in {monotonic() - started:.1f} s.")
     say(summarise(result, own.texts, reference.texts if reference else None, detector.ignore))
     report_changes(writer)
 
 
 def _check_paths(
-    files: tuple[str, ...],
-    output: str | None,
-    against: tuple[str, ...],
-    column: str | None,
-    report: str | None,
+    files: tuple[str, ...], output: str | None, against: tuple[str, ...], report: str | None
 ) -> None:
-    if column is not None and not against:
-        raise InputError("--against-column needs --against. Name the reference file.")
     if "-" in files and "-" in against:
         raise InputError("FILE and --against cannot both be stdin. Name a file for one of them.")
     check_apart("-o", output, {"--against": against})
     check_apart("--report", report, {"-o": [output or "-"], "an input": files, "--against": against})
 
 
-def _choose(corpus: Corpus, preferred: str | None, flag: str) -> str:
-    with corpus.open() as table:
-        if preferred is not None and fold(preferred) in map(fold, table.columns):
-            return preferred
-        return only_text_column(table, flag)
-
-
-def _read(corpus: Corpus, name: str, flag: str, group_by: tuple[str, ...]) -> _Texts:
-    texts, groups = [], []
-    with corpus.open() as table, progress_bar("reading", table.size, "B") as bar:
-        column, keys = (
-            table.column(name, flag=flag),
-            [table.column(key, flag="--group-by") for key in group_by],
-        )
-        for row in table:
-            texts.append(table.text(row, column) or "")
-            if keys:
-                groups.append(tuple(table.text(row, key) or "" for key in keys))
-            if len(texts) % 4096 == 0:
-                bar.update(table.position() - bar.n)
-    return _Texts(name, texts, groups if keys else None)
-
-
 def _read_reference(
-    files: tuple[str, ...], column: str | None, usual: str, group_by: tuple[str, ...], reading: dict[str, Any]
-) -> _Texts:
+    files: tuple[str, ...], reading: dict[str, Any], usual: str, group_by: tuple[str, ...]
+) -> Texts:
     # The two sets may differ in format, so a reference file's extension overrides --input-format.
     if any(map(format_of_name, files)):
         reading = reading | {"format": None}
-    with open_corpus(files, one_text=True, column=column, **reading) as corpus:
+    with open_corpus(files, one_text=True, **reading) as corpus:
         flag = "--against-column"
-        return _read(corpus, column or _choose(corpus, usual, flag), flag, group_by)
+        column = reading.get("column") or choose_column(corpus, flag, group_by, usual)
+        return read_texts(corpus, column, flag, group_by)
 
 
-def _run(
-    detector: Detector, own: _Texts, reference: _Texts | None, settings: dict[str, Any]
-) -> Deduplication:
+def _run(detector: Detector, own: Texts, reference: Texts | None, settings: dict[str, Any]) -> Deduplication:
     with progress_bar("comparing", None, " texts") as bar:
 
         def progress(done: int, total: int) -> None:
@@ -177,30 +134,7 @@ def _run(
         return detector.deduplicate(own.texts, groups=own.groups, progress=progress, **settings)
 
 
-def _added(result: Deduplication, reference: _Texts | None) -> Iterator[tuple[Value, ...]]:
-    """Rows are numbered from 1, without the header."""
-    scores = np.where(result.keep, np.array(None), result.score.astype(float).round(4))
-    arrays = result.representative + 1, result.cluster_size, ~result.keep, scores, result.match
-    columns: list[list[Any]] = [array.tolist() for array in arrays]
-    if reference:
-        found = result.reference.tolist()
-        columns.append([None if at < 0 else at + 1 for at in found])
-        columns.append([None if at < 0 else reference.texts[at] for at in found])
-    return zip(*columns, strict=True)
-
-
-def _write(table: Table, writer: TableWriter, own: _Texts, added: Iterator[Any], wanted: Any) -> None:
-    column = table.column(own.column)
-    with progress_bar("writing", len(own.texts), " rows") as bar:
-        for row, text, values, is_wanted in zip_longest(table, own.texts, added, wanted.tolist()):
-            if row is None or text != (table.text(row, column) or ""):
-                raise InputError(f"{table.name} changed while it was being read. Run this again on a copy.")
-            if is_wanted:
-                writer.write(row, values)
-            bar.update()
-
-
-def _report(files: tuple[str, ...], own: _Texts, result: Deduplication, reference: _Texts | None) -> str:
+def _report(files: tuple[str, ...], own: Texts, result: Deduplication, reference: Texts | None) -> str:
     from paracade.report import render_report
 
     title = ", ".join("stdin" if file == "-" else Path(file).name for file in files[:3])

@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from paracade import __version__
-from paracade.cli import options
+from paracade.cli import evidence, options
 from paracade.cli.files import report_changes, with_files
 from paracade.cli.output import progress_bar, reporting_long_texts, say, show
 from paracade.detector import Detector
@@ -29,7 +29,7 @@ _BLOCK_CHARACTERS = 8_000_000
 @options.as_json
 @options.with_detector
 def compare(detector: Detector, texts: tuple[str, str], as_json: bool) -> None:
-    """Compare two texts.
+    """Compare two texts, and show where they differ.
 
     \b
     Example:
@@ -41,7 +41,8 @@ def compare(detector: Detector, texts: tuple[str, str], as_json: bool) -> None:
         )
     result = detector.compare(*texts)
     fields = {"is_duplicate": result.is_duplicate, "match": result.match, "signals": result.signals}
-    show({"score": round(result.score, 4), **fields}, as_json)
+    why = (evidence.as_fields if as_json else evidence.as_lines)(result.explain())
+    show({"score": round(result.score, 4), **fields, **why}, as_json)
 
 
 @click.command()

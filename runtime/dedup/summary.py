@@ -7,6 +7,7 @@ import numpy as np
 
 from paracade.comparison import Match
 from paracade.dedup.result import Deduplication
+from paracade.search.screen import are_near_copies
 
 _NUMBER = re.compile(r"\d+")
 _SAMPLE = 5000
@@ -38,9 +39,6 @@ def summarise(
 
 def _renumbered(result: Deduplication, texts: list[str], others: list[str]) -> int:
     """Estimated from evenly spaced rows."""
-    # Imported here to keep rapidfuzz out of the start-up time.
-    from paracade.search.screen import are_near_copies
-
     rows = np.flatnonzero(result.nearest >= 0)
     step = len(rows) // _SAMPLE + 1
     pairs = ((texts[row], others[result.nearest[row]]) for row in rows[::step])

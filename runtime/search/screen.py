@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
-from rapidfuzz.distance import LCSseq
 
 from paracade.comparison import NEAR_COPY_SHARE
 from paracade.search.vectors import LENGTH
@@ -59,7 +57,10 @@ def numbers_allow(own: NDArray[np.uint64], others: NDArray[np.uint64]) -> NDArra
 
 
 def _shares(a: Sequence[str], b: Sequence[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    # rapidfuzz reads strings, where our kernel would need them analysed first.
+    # rapidfuzz reads strings, where our kernel needs them analysed. It is kept out of the start-up time.
+    from rapidfuzz import process
+    from rapidfuzz.distance import LCSseq
+
     common = process.cpdist(a, b, scorer=LCSseq.similarity, dtype=np.int32).reshape(-1)
     lengths = np.array([list(map(len, a)), list(map(len, b))], np.int64)
     return common / lengths.max(axis=0), common / lengths.min(axis=0)

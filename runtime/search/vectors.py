@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from paracade.embedders import StaticEmbedder
 from paracade.featurizer_ext import kernels
 from paracade.parts import fingerprint
-from paracade.search.disguises import undisguise
+from paracade.text.disguises import undisguise
 
 #: Each vector has this length, so a dot product is a cosine times its square. Sums of integers are exact,
 #: which makes a search the same in any order and on any number of threads.
@@ -33,12 +33,12 @@ class Vectoriser:
     """
 
     def __init__(self, embedder: StaticEmbedder) -> None:
-        self._embedder = embedder
+        self.embedder = embedder
 
     def __call__(self, texts: list[str]) -> Vectors:
         analysed = kernels.Texts(list(map(undisguise, texts)))
         characters, numbers, foreign_shares, number_bits = kernels.sketches(analysed)
-        meanings = self._embedder.embed(analysed).vectors[:, : kernels.SEARCH_WIDTH]
+        meanings = self.embedder.embed(analysed).vectors[:, : kernels.SEARCH_WIDTH]
         # From half of a text up, the scorer judges it by its characters alone.
         spelling = np.clip(2 * foreign_shares, _SPELLING_SHARE, 1)
         mixed = _with_length(characters, np.sqrt(spelling)) + _with_length(numbers, _NUMBER_SHARE**0.5)
@@ -47,7 +47,7 @@ class Vectoriser:
 
     def fingerprint(self) -> str:
         """Stored vectors are good for as long as this stays the same."""
-        return fingerprint(_VERSION, *self._embedder.files().values())
+        return fingerprint(_VERSION, *self.embedder.files().values())
 
 
 def _with_length(vectors: NDArray[np.float32], length: NDArray[np.float32] | float) -> NDArray[np.float32]:

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
@@ -78,6 +79,7 @@ class JoinedTable(Table):
         self._places = [
             list(map({key: at for at, key in enumerate(_folded(part))}.get, names)) for part in self._parts
         ]
+        self._names = [part.name for part in self._parts]
         formats = {part.format for part in self._parts}
         self.format = "csv" if len(formats) > 1 else formats.pop()
         self.size, self.bom = sum(part.size or 0 for part in self._parts), self._parts[0].bom
@@ -109,6 +111,9 @@ class JoinedTable(Table):
     def origin(self, row: Row) -> tuple[Table, Row]:
         return row.values[1], row.values[2]
 
+    def places(self, part: Table) -> list[int | None]:
+        return self._places[self._names.index(part.name)]
+
     def parts(self) -> list[Table]:
         return self._parts
 
@@ -121,7 +126,9 @@ class JoinedTable(Table):
 
 
 def _folded(table: Table) -> list[str]:
-    return distinct_names(list(map(fold, table.columns)))
+    """Names that differ only by case in one file are matched as they are spelled."""
+    counts = Counter(map(fold, table.columns))
+    return distinct_names([fold(name) if counts[fold(name)] == 1 else name for name in table.columns])
 
 
 def _keys(opener: Opener) -> list[str]:

@@ -39,7 +39,9 @@ class ExcelWriter(TableWriter):
 
     def write(self, row: Row, values: Sequence[Value]) -> None:
         self._count += 1
-        formats = row.values[1][: len(self._table.columns)] if isinstance(self._table, ExcelTable) else []
+        part, inner = self._table.origin(row)
+        known = dict(enumerate(inner.values[1])) if isinstance(part, ExcelTable) else {}
+        formats = [None if at is None else known.get(at) for at in self._table.places(part)] if known else []
         self._append([*self._table.values(row), *values], formats)
 
     def finish(self) -> None:

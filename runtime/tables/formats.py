@@ -21,6 +21,7 @@ DELIMITERS = ",;\t|"
 
 # An array counts too, so that it is refused as JSON and not misread as a CSV header.
 _JSON_OPENING = re.compile(r'\s*(\{|\[\s*([{\["]|$))')
+_COLUMN_NAME = re.compile(r"#?[^\W\d][\w.#()/:-]*+(?: [\w.#()/:-]++){0,2} ?|#")
 _JSON_RECORD = re.compile(r'\s*\[?\s*\{\s*["}]|\s*[\[{]\s*$')
 
 
@@ -39,18 +40,27 @@ def format_of_line(line: str) -> str:
     return "tsv" if "\t" in line else "csv"
 
 
-def is_plain_text(head: list[str], named_txt: bool, column: str | None) -> bool:
+def is_plain_text(head: list[str], column: str | None) -> bool:
     """Whether lines that may be a table are a text each. `column` is the one that the user asked for."""
-    if _JSON_RECORD.match(head[0]):
+    if _JSON_RECORD.match(head[0]) or (column is not None and fold(column) != "text"):
         return False
-    if column is not None:
-        return fold(column) == "text" and not names_column(head[0], column)
-    if named_txt:
-        return True
-    # The last record may be cut short.
-    readers = (csv.reader(head, delimiter=delimiter) for delimiter in DELIMITERS)
-    widths = ([len(cells) for cells in reader if cells] for reader in readers)
-    return not any(found[0] > 1 and len(set(found[: max(len(found) - 1, 2)])) == 1 for found in widths)
+    if column is not None and fold(head[0]).strip('"') == "text":
+        return False
+    lines = [line for line in head if line.strip()]
+    return not any(_is_table(list(csv.reader(lines, delimiter=delimiter))) for delimiter in DELIMITERS)
+
+
+def _is_table(rows: list[list[str]]) -> bool:
+    """Most rows have several cells, and there is a header, perhaps under a title."""
+    if 2 * sum(len(cells) > 1 for cells in rows) <= len(rows):
+        return False
+    # Prose has a space after its commas, so such a header needs more evidence.
+    is_even = len(rows) > 2 and len(set(map(len, rows))) == 1
+    return any(map(looks_like_header, rows[:3])) or (is_even and all(len(c.split()) == 1 for c in rows[0]))
+
+
+def looks_like_header(cells: list[str]) -> bool:
+    return sum(map(bool, cells)) > 1 and all(_COLUMN_NAME.fullmatch(cell) for cell in cells if cell)
 
 
 def names_column(line: str, name: str) -> bool:

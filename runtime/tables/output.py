@@ -21,6 +21,7 @@ def write_table(
     *,
     raw: bool = False,
     optional: bool = False,
+    adds_texts: bool = False,
 ) -> Iterator[TableWriter]:
     """Write to a file in its extension's format, or to stdout for None or "-".
 
@@ -28,10 +29,11 @@ def write_table(
         added: The new columns' names and types.
         raw: Leave out the apostrophe that keeps a spreadsheet from running a CSV or TSV cell.
         optional: The new columns may be left out, as plain text needs.
+        adds_texts: The new columns may hold any character.
     """
     format = _format(path, table, optional)
     with open_destination(path) as file:
-        writer = _writer(file, format, table, added, raw)
+        writer = _writer(file, format, table, added, raw, adds_texts)
         try:
             yield writer
             writer.finish()
@@ -58,9 +60,11 @@ def _format(path: str | Path | None, table: Table, optional: bool) -> str:
     return format
 
 
-def _writer(file: BinaryIO, format: str, table: Table, added: Mapping[str, type], raw: bool) -> TableWriter:
+def _writer(
+    file: BinaryIO, format: str, table: Table, added: Mapping[str, type], raw: bool, adds_texts: bool
+) -> TableWriter:
     if format == "parquet":
-        from paracade.tables.parquet import ParquetWriter
+        from paracade.tables.parquet_writer import ParquetWriter
 
         return ParquetWriter(file, table, added)
     if format == "xlsx":
@@ -72,5 +76,5 @@ def _writer(file: BinaryIO, format: str, table: Table, added: Mapping[str, type]
     return (
         JsonLinesWriter(file, table, added)
         if format == "jsonl"
-        else DelimitedWriter(file, table, added, format, raw)
+        else DelimitedWriter(file, table, added, format, raw, adds_texts)
     )

@@ -45,7 +45,7 @@ def open_table(
             return
         source = Source(stream, name, size, encoding)
         if format is None and named in (None, "text"):
-            plain = one_text and is_plain_text(source.head, named == "text", column)
+            plain = one_text and is_plain_text(source.head, column)
             format = "text" if plain else format_of_line(source.head[0])
         yield table_of(source, format or named)
 

@@ -50,6 +50,10 @@ class Table(ABC):
         """The single file's table that the row came from, and the row as that table gave it."""
         return self, row
 
+    def places(self, part: "Table") -> list[int | None]:
+        """Where one of its `parts` has each of `columns`."""
+        return list(range(len(self.columns)))
+
     def parts(self) -> list["Table"]:
         """The single files' tables."""
         return [self]

@@ -26,13 +26,17 @@ class _TextWriter(TableWriter):
 
 
 class DelimitedWriter(_TextWriter):
-    def __init__(self, file: BinaryIO, table: Table, added: Iterable[str], format: str, raw: bool) -> None:
+    def __init__(
+        self, file: BinaryIO, table: Table, added: Iterable[str], format: str, raw: bool, adds_texts: bool
+    ) -> None:
         super().__init__(file, table, added)
         self._raw = raw
         self._delimiter = "\t" if format == "tsv" else ","
         header = None
         if isinstance(table, DelimitedTable) and table.format == format:
             self._delimiter, header = table.delimiter, table.header.source
+        # A TSV's quotes may be plain text. Beside added texts, which can need quoting, they need it too.
+        header = None if adds_texts and self._delimiter == "\t" else header
         self._repeats_source = header is not None
         self._needs_quotes = re.compile(f'["\r\n{re.escape(self._delimiter)}]').search
         if table.bom:

@@ -27,6 +27,8 @@ def as_cell(value: Any) -> str:
         return base64.b64encode(value).decode()
     if isinstance(value, float):
         return _quote(value)
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     return as_json(value) if isinstance(value, bool | dict | list | tuple) else str(value)
 
 
@@ -42,7 +44,7 @@ def as_json(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(as_json, value)) + "]"
     if isinstance(value, Number | int | Decimal) or (isinstance(value, float) and math.isfinite(value)):
-        return str(value)
+        return as_cell(value)
     return _quote(as_cell(value))
 
 

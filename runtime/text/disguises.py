@@ -1,4 +1,4 @@
-"""Undoes the disguises that normalising must keep, for the search alone. The model sees the real text."""
+"""Undoes the disguises that normalising must keep, for search and signals. The model sees the real text."""
 
 import re
 
@@ -6,7 +6,7 @@ _LETTERS = str.maketrans("013457@$!€", "oieastasie")
 # Letters with one or two digits or signs at a time among them, but no ordinal, time or unit.
 _STAND_INS = re.compile(
     r"(?<![\w@$])(?=[a-z]*+[013457@$!€])(?!\d+(?:st|nd|rd|th|am|pm|k[gm]?|[mg]b|s)\b)"
-    r"(?:[013457@$]{1,2}+(?=[a-z]{2}))?+[a-z]++(?:[013457@$!€]{1,2}+[a-z]++)*+[013457@$]{0,2}+(?![\w@$])"
+    r"(?:[013457@$]{1,2}+(?=[a-z]{2}))?+[a-z]++(?:[013457@$!€]{1,2}+[a-z]++)*+[013457@$€]{0,2}+(?![\w@$])"
 )
 _SPACED = re.compile(r"\b(?<!')(?:[a-z][ .*-]){2,}[a-z]\b(?!')")
 _STRETCHED = re.compile(r"([a-z])\1\1+")

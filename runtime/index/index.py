@@ -1,0 +1,236 @@
+"""`Index`: has this text, or a rewording or a disguise of it, been seen?"""
+
+import math
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, Self, TypeAlias
+
+from paracade.comparison import find_signals, match_of_duplicate
+from paracade.detector import Detector
+from paracade.errors import InputError, LongTextWarning
+from paracade.index import store
+from paracade.index.database import Database
+from paracade.index.forks import ForkSafeLock
+from paracade.index.lookup import find
+from paracade.index.matches import IndexMatch, Matches
+from paracade.index.mirror import Mirror
+from paracade.index.posts import Post, as_max_age, as_name, as_post, as_timestamp, for_each
+from paracade.index.readings import Reader, Reading
+from paracade.inputs import MAX_CHARACTERS, as_count, as_list, as_text, as_texts, as_threshold
+
+Name: TypeAlias = str | int | None
+Timestamp: TypeAlias = float | datetime | None
+
+
+class Index:
+    """Stores texts, and finds the ones that a new text repeats. Threads and processes can share it.
+
+    Args:
+        path: An SQLite file, which is made if it is missing. With None, the index lives in memory.
+        threshold: The score from which an entry matches, or None for the detector's `search_threshold`.
+        max_age: The seconds after which an entry is deleted, unless it is permanent.
+        min_length: A text with fewer characters than this, once normalised, matches nothing.
+        allow: Texts that match nothing, whatever their case, punctuation and emoji.
+    """
+
+    def __init__(
+        self,
+        path: str | Path | None = None,
+        *,
+        detector: Detector | None = None,
+        threshold: float | None = None,
+        max_age: float | None = None,
+        min_length: int = 0,
+        allow: Iterable[str] = (),
+    ) -> None:
+        self._detector = detector = detector or Detector()
+        self.threshold = as_threshold(detector.search_threshold if threshold is None else threshold)
+        self._max_age = as_max_age(max_age)
+        allowed = [allow] if isinstance(allow, str) else as_texts(list(allow), "allow")
+        settings = (
+            detector._normaliser.version,
+            sorted(detector.ignore),
+            detector._scorer.featurizer.needs_case,
+        )
+        self._read = Reader(detector._matcher, settings, as_count(min_length, "min_length"), allowed)
+        self._mirror, self._lock, self._is_closed = Mirror(self._read), ForkSafeLock(), False
+        #: The last call's timestamp. Calls that take none go by it, so that they do not end a replay.
+        self._clock: float | None = -math.inf
+        with self._lock:
+            self._database = Database(path)
+        try:
+            self._load()
+        except BaseException:
+            self._database.close()
+            raise
+
+    def add(
+        self,
+        text: str | None,
+        *,
+        id: Name = None,
+        scope: Name = None,
+        metadata: Any = None,
+        timestamp: Timestamp = None,
+        permanent: bool = False,
+    ) -> str:
+        """Store a text, in place of any entry with this id, and return the id. The default time is now."""
+        return self._add([as_post(text, id, scope, metadata, timestamp, permanent)])[0]
+
+    def add_many(
+        self,
+        texts: Iterable[Any],
+        *,
+        ids: Iterable[Name] | None = None,
+        scope: Any = None,
+        metadata: Any = None,
+        timestamp: Any = None,
+        permanent: Any = False,
+        scopes: Iterable[Name] | None = None,
+        timestamps: Iterable[Timestamp] | None = None,
+    ) -> list[str]:
+        """Store all the texts or none. An option is a list with a value for each text, or one value for all.
+
+        `scopes` and `timestamps` are other names for `scope` and `timestamp`.
+        """
+        texts = as_texts(texts, "texts")
+        options = {
+            "ids": None if ids is None else as_list(ids, "ids", "ids"),
+            "scope": scope if scopes is None else scopes,
+            "metadata": metadata,
+            "timestamp": timestamp if timestamps is None else timestamps,
+            "permanent": permanent,
+        }
+        columns = (for_each(value, name, len(texts)) for name, value in options.items())
+        return self._add(list(map(as_post, texts, *columns)))
+
+    def check(
+        self, text: str | None, *, scope: Name = None, limit: int = 5, timestamp: Timestamp = None
+    ) -> Matches:
+        """The entries of this scope that the text repeats. `timestamp` is the time to go by, as in `add`."""
+        text, scope, limit = as_text(text, "text"), as_name(scope, "scope"), as_count(limit, "limit", 1)
+        (reading,), timestamp = self._readings([text]), as_timestamp(timestamp)
+        with self._transaction(timestamp, write=False) as connection:
+            return self._check(connection, text, reading, scope, limit)
+
+    def check_and_add(
+        self,
+        text: str | None,
+        *,
+        id: Name = None,
+        scope: Name = None,
+        metadata: Any = None,
+        timestamp: Timestamp = None,
+        permanent: bool = False,
+        limit: int = 5,
+    ) -> Matches:
+        """`check` and then `add`, with no other thread or process in between. The result has the `id`."""
+        post, limit = as_post(text, id, scope, metadata, timestamp, permanent), as_count(limit, "limit", 1)
+        (reading,) = self._readings([post.text])
+        with self._transaction(post.timestamp, write=True) as connection:
+            matches = self._check(connection, post.text, reading, post.scope, limit)
+            store.insert(connection, post, time.time(), reading, self._read.maker)
+        matches.id = post.id
+        return matches
+
+    def remove(self, id: str | int) -> bool:
+        """Delete an entry, and tell whether there was one."""
+        name = as_name(id, "id")
+        with self._transaction(self._clock, write=True) as connection:
+            return name is not None and store.remove(connection, name)
+
+    def close(self) -> None:
+        try:
+            if not self._is_closed:
+                len(self)
+        finally:
+            with self._lock:
+                self._is_closed, self._mirror = True, Mirror(self._read)
+                self._database.close()
+
+    def __len__(self) -> int:
+        with self._transaction(self._clock, write=False) as connection:
+            return store.count(connection)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _load(self) -> None:
+        with self._transaction(self._clock, write=False) as connection:
+            remade = self._mirror.follow(connection)
+        if remade:
+            with self._transaction(self._clock, write=True) as connection:
+                store.save_readings(connection, remade, self._read.maker)
+
+    def _readings(self, texts: list[str]) -> list[Reading]:
+        if count := sum(len(text) > MAX_CHARACTERS for text in texts):
+            message = f"A text of over {MAX_CHARACTERS:,} characters matches only its exact copies."
+            warnings.warn(LongTextWarning(message, count), stacklevel=3)
+        return self._read(texts)
+
+    def _add(self, posts: list[Post]) -> list[str]:
+        readings = self._readings([post.text for post in posts])
+        times = [post.timestamp for post in posts if not post.permanent]
+        latest = None if None in times else max((at for at in times if at is not None), default=self._clock)
+        with self._transaction(latest, write=True) as connection:
+            now = time.time()
+            for post, reading in zip(posts, readings, strict=True):
+                store.insert(connection, post, now, reading, self._read.maker)
+            store.expire(connection, self._cutoff())
+        return [post.id for post in posts]
+
+    def _cutoff(self) -> float:
+        return (time.time() if self._clock is None else self._clock) - self._max_age
+
+    @contextmanager
+    def _transaction(self, timestamp: float | None, *, write: bool) -> Iterator[Connection]:
+        """It starts by deleting what has expired at this time."""
+        with self._lock:
+            if self._is_closed:
+                raise InputError("The index is closed. Open it again.")
+            self._clock = timestamp
+            cutoff = self._cutoff()
+            try:
+                if not write:
+                    with self._database.transaction(write=False) as connection:
+                        if not store.has_expired(connection, cutoff):
+                            yield connection
+                            return
+                with self._database.transaction(write=True) as connection:
+                    store.expire(connection, cutoff)
+                    yield connection
+            except BaseException:
+                # It may have followed changes that were rolled back, or have been interrupted.
+                self._mirror = Mirror(self._read)
+                raise
+
+    def _check(
+        self, connection: Connection, text: str, reading: Reading, scope: str | None, limit: int
+    ) -> Matches:
+        if not self._read.can_match(reading.normalised):
+            return Matches()
+        self._mirror.follow(connection)
+        found = find(self._mirror, self._detector._scorer, reading, scope, self.threshold, limit)
+        matches = Matches(total=sum(len(slot.entries) for _, slot in found))
+        for score, slot in found[:limit]:
+            pair = reading.normalised, slot.text
+            for number in islice(slot.entries, min(limit, matches.total) - len(matches)):
+                entry = store.details(connection, number)
+                signals = find_signals((text, entry["text"]), pair, self._detector._normaliser)
+                kind = match_of_duplicate(*pair)
+                matches.append(
+                    IndexMatch(**entry, score=score, match=kind, signals=signals, _normalised=pair)
+                )
+        return matches

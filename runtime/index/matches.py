@@ -1,0 +1,38 @@
+"""What a check returns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from paracade.comparison import Match
+from paracade.explanation import Explanation, explain
+
+
+@dataclass(frozen=True)
+class IndexMatch:
+    """A stored entry that the checked text repeats."""
+
+    id: str
+    text: str
+    score: float
+    match: Match
+    metadata: Any
+    timestamp: float
+    permanent: bool
+    signals: tuple[str, ...]
+    _normalised: tuple[str, str] = field(repr=False, compare=False)
+
+    def explain(self) -> Explanation:
+        """The checked text is on the left, and this entry's on the right."""
+        return explain(*self._normalised)
+
+
+class Matches(list[IndexMatch]):
+    """The best matches first. It is empty, and so false, for a new text."""
+
+    def __init__(self, matches: Iterable[IndexMatch] = (), total: int = 0) -> None:
+        super().__init__(matches)
+        #: How many entries match, whatever the limit. In a flood of near copies it is a lower bound.
+        self.total = total
+        #: From `check_and_add`, the new entry's id.
+        self.id: str | None = None

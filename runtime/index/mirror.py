@@ -1,0 +1,120 @@
+"""What a check needs of the file, kept in memory. It changes only by following the file."""
+
+from sqlite3 import Connection, DataError
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.featurizer_ext import kernels
+from paracade.index import store
+from paracade.index.readings import VECTOR, Reader
+from paracade.search.neighbours import Neighbours
+
+_UNSEARCHED = -1
+_VACANT = None, ""
+
+
+class Slot(NamedTuple):
+    """One distinct text in one scope. A flood of exact copies takes one slot."""
+
+    scope: str | None
+    text: str
+    cased: str
+    #: Their numbers, oldest first.
+    entries: dict[int, None]
+
+
+class Mirror:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        # The slots are kept by column, which spares the garbage collector an object for each.
+        self._keys: list[tuple[str | None, str]] = []
+        self._cased: list[str] = []
+        self._entries: list[dict[int, None]] = []
+        self._directions = np.zeros((0, kernels.SEARCH_WIDTH), np.int8)
+        self._labels = np.zeros(0, np.int32)
+        self.numbers: NDArray[np.uint64] = np.zeros(0, np.uint64)
+        self._vacant: list[int] = []
+        self._by_key: dict[tuple[str | None, str], int] = {}
+        self._by_entry: dict[int, int] = {}
+        self._last_entry = self._last_removal = 0
+
+    def __len__(self) -> int:
+        return len(self._by_key)
+
+    def __getitem__(self, at: int) -> Slot:
+        return Slot(*self._keys[at], self._cased[at], self._entries[at])
+
+    def follow(self, connection: Connection) -> list[store.Stored]:
+        """Catch up with the file. Returns the new entries whose readings had to be made again."""
+        if removals := store.removed_after(connection, self._last_removal):
+            if removals[0][0] == self._last_removal + 1:
+                gone = [number for _, number in removals if number in self._by_entry]
+            else:
+                gone = sorted(self._by_entry.keys() - store.numbers(connection))
+            for number in gone:
+                self._remove(number)
+            self._last_removal = removals[-1][0]
+        remade = []
+        for entries in store.added_after(connection, self._last_entry, self._reader):
+            self._add([entry for entry in entries if self._reader.can_match(entry[2])])
+            remade += [entry for entry in entries if entry[5] is not None]
+            self._last_entry = entries[-1][0]
+        return remade
+
+    def exact(self, scope: str | None, text: str) -> int | None:
+        return self._by_key.get((scope, text))
+
+    def nearest(self, scope: str | None, direction: NDArray[np.int8], count: int, floor: int) -> Neighbours:
+        """Scopes can share a label by chance, so the caller must check each slot's."""
+        rows = np.array([0]), np.array([len(self._keys)])
+        found = kernels.nearest(direction, self._directions, *rows, self._labels, _label(scope), count, floor)
+        return Neighbours(*found)
+
+    def _add(self, entries: list[store.Stored]) -> None:
+        new: dict[int, bytes] = {}
+        for number, scope, text, cased, vector, _ in entries:
+            if (at := self._by_key.get(key := (scope, text))) is None:
+                at = self._by_key[key] = self._take_slot()
+                self._keys[at], self._cased[at] = key, cased
+                if vector is not None:
+                    new[at] = vector
+            self._entries[at][number], self._by_entry[number] = None, at
+        if any(type(vector) is not bytes or len(vector) != VECTOR.itemsize for vector in new.values()):
+            raise DataError("an entry has a malformed vector")
+        if len(self._keys) > len(self._labels):
+            self._grow(len(self._keys) * 3 // 2 - len(self._labels))
+        records, rows = np.frombuffer(b"".join(new.values()), VECTOR), list(new)
+        self._directions[rows], self.numbers[rows] = records["direction"], records["numbers"]
+        self._labels[rows] = [_label(self._keys[at][0]) for at in rows]
+
+    def _take_slot(self) -> int:
+        if self._vacant:
+            return self._vacant.pop()
+        self._keys.append(_VACANT)
+        self._cased.append("")
+        self._entries.append({})
+        return len(self._keys) - 1
+
+    def _remove(self, number: int) -> None:
+        at = self._by_entry.pop(number)
+        del self._entries[at][number]
+        if not self._entries[at]:
+            del self._by_key[self._keys[at]]
+            self._keys[at], self._cased[at], self._entries[at], self._labels[at] = (
+                _VACANT,
+                "",
+                {},
+                _UNSEARCHED,
+            )
+            self._vacant.append(at)
+
+    def _grow(self, more: int) -> None:
+        self._directions = np.pad(self._directions, ((0, more), (0, 0)))
+        self.numbers = np.pad(self.numbers, (0, more))
+        self._labels = np.pad(self._labels, (0, more), constant_values=_UNSEARCHED)
+
+
+def _label(scope: str | None) -> int:
+    return hash(scope) & 0x7FFFFFFF

@@ -1,0 +1,85 @@
+"""Checks what callers give to be stored."""
+
+import json
+import math
+import uuid
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from paracade.errors import InputError
+from paracade.inputs import as_list, as_text, is_missing
+
+# The year 5138 in seconds, and 1973 in milliseconds. One such mistake would expire every entry.
+_LATEST = 1e11
+
+
+class Post(NamedTuple):
+    id: str
+    scope: str | None
+    text: str
+    #: As JSON.
+    metadata: str
+    #: None for the time at which it is stored.
+    timestamp: float | None
+    permanent: bool
+
+
+def as_post(text: Any, id: Any, scope: Any, metadata: Any, timestamp: Any, permanent: Any) -> Post:
+    if not isinstance(permanent, bool) and type(permanent).__name__ not in ("bool", "bool_"):
+        raise InputError(f"permanent is {repr(permanent)[:40]}. Give true or false.")
+    try:
+        spelled = json.dumps(metadata, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"metadata is not JSON ({error}). Give dicts, lists, strings and numbers.") from None
+    name = as_name(id, "id")
+    return Post(
+        uuid.uuid4().hex if name is None else name,
+        as_name(scope, "scope"),
+        as_text(text, "text"),
+        spelled,
+        as_timestamp(timestamp),
+        bool(permanent),
+    )
+
+
+def as_name(value: Any, kind: str) -> str | None:
+    if is_missing(value):
+        return None
+    if not isinstance(value, str | Integral | uuid.UUID) or isinstance(value, bool):
+        raise InputError(f"{kind} is {repr(value)[:40]}. Give a string or a whole number.")
+    return str(value)
+
+
+def as_timestamp(value: Any) -> float | None:
+    if value is None:
+        return None
+    seconds = value.timestamp() if isinstance(value, datetime) and not is_missing(value) else value
+    if not _is_number(seconds) or not abs(seconds) < _LATEST:
+        raise InputError(
+            f"timestamp is {repr(value)[:40]}. Give a datetime, or seconds since 1970 (not milliseconds)."
+        )
+    return float(seconds)
+
+
+def as_max_age(value: Any) -> float:
+    if value is not None and not (_is_number(value) and value > 0):
+        raise InputError(
+            f"max_age is {value!r}. Give a number of seconds above 0, or None to keep everything."
+        )
+    return math.inf if value is None else float(value)
+
+
+def for_each(value: Any, name: str, count: int) -> list[Any]:
+    """A list, an array or a Series has a value for each text. Anything else is one value for them all."""
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+        return [value] * count
+    values = as_list(value, name, "values")
+    if len(values) != count:
+        raise InputError(f"{name} has {len(values)} values for {count} texts. Give one for each text.")
+    return values
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)

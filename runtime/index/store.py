@@ -1,0 +1,95 @@
+"""The statements that read and write entries."""
+
+import json
+from collections.abc import Iterable, Iterator
+from sqlite3 import Connection
+from typing import Any, TypeAlias
+
+from paracade.index.posts import Post
+from paracade.index.readings import Reader, Reading
+
+_BATCH = 2048
+# Texts are bound as bytes, because sqlite3 refuses a str with a lone surrogate.
+_TEXT = "CAST(? AS TEXT)"
+#: An entry's number and scope, its `Reading`, and its text if another model or other settings made that.
+#: Plain tuples load in half the time of named ones.
+Stored: TypeAlias = tuple[int, str | None, str, str, bytes | None, str | None]
+
+
+def insert(connection: Connection, post: Post, now: float, reading: Reading, maker: str) -> None:
+    remove(connection, post.id)
+    connection.execute(
+        "INSERT INTO entries "
+        "(timestamp, permanent, id, scope, text, metadata, maker, normalised, cased, vector) "
+        f"VALUES (?, ?, {_TEXT}, {_TEXT}, {_TEXT}, ?, ?, {_TEXT}, {_TEXT}, ?)",
+        (
+            *(now if post.timestamp is None else post.timestamp, post.permanent),
+            *map(_bytes, (post.id, post.scope, post.text)),
+            *(post.metadata, maker, *_columns(reading)),
+        ),
+    )
+
+
+def remove(connection: Connection, id: str) -> bool:
+    return connection.execute(f"DELETE FROM entries WHERE id = {_TEXT}", (_bytes(id),)).rowcount > 0
+
+
+def has_expired(connection: Connection, cutoff: float) -> bool:
+    query = "SELECT 1 FROM entries WHERE NOT permanent AND timestamp < ? LIMIT 1"
+    return connection.execute(query, (cutoff,)).fetchone() is not None
+
+
+def expire(connection: Connection, cutoff: float) -> None:
+    connection.execute("DELETE FROM entries WHERE NOT permanent AND timestamp < ?", (cutoff,))
+
+
+def count(connection: Connection) -> int:
+    return int(connection.execute("SELECT count(*) FROM entries").fetchone()[0])
+
+
+def numbers(connection: Connection) -> set[int]:
+    return {number for (number,) in connection.execute("SELECT number FROM entries")}
+
+
+def details(connection: Connection, number: int) -> dict[str, Any]:
+    id, text, metadata, timestamp, permanent = connection.execute(
+        "SELECT id, text, metadata, timestamp, permanent FROM entries WHERE number = ?", (number,)
+    ).fetchone()
+    return {
+        "id": id,
+        "text": text,
+        "metadata": json.loads(metadata),
+        "timestamp": timestamp,
+        "permanent": bool(permanent),
+    }
+
+
+def added_after(connection: Connection, number: int, reader: Reader) -> Iterator[list[Stored]]:
+    cursor = connection.execute(
+        "SELECT number, scope, normalised, cased, vector, CASE WHEN maker != ? THEN text END "
+        "FROM entries WHERE number > ? ORDER BY number",
+        (reader.maker, number),
+    )
+    while rows := cursor.fetchmany(_BATCH):
+        remade = iter(reader([row[5] for row in rows if row[5] is not None]))
+        yield [row if row[5] is None else (row[0], row[1], *next(remade), row[5]) for row in rows]
+
+
+def save_readings(connection: Connection, entries: Iterable[Stored], maker: str) -> None:
+    connection.executemany(
+        f"UPDATE entries SET maker = ?, normalised = {_TEXT}, cased = {_TEXT}, vector = ? WHERE number = ?",
+        ((maker, *_columns(Reading(*entry[2:5])), entry[0]) for entry in entries),
+    )
+
+
+def removed_after(connection: Connection, step: int) -> list[tuple[int, int]]:
+    """Each removal's step, and its entry's number."""
+    return connection.execute("SELECT * FROM removals WHERE step > ? ORDER BY step", (step,)).fetchall()
+
+
+def _columns(reading: Reading) -> tuple[bytes | None, ...]:
+    return _bytes(reading.normalised), _bytes(reading.cased), reading.vector
+
+
+def _bytes(text: str | None) -> bytes | None:
+    return None if text is None else text.encode("utf-8", "surrogatepass")
