@@ -60,6 +60,20 @@ def test_a_disguise_is_found_among_many_texts(index):
     assert (match.id, match.signals) == ("spam", ("disguised_spelling",))
 
 
+def test_a_blocklist_catches_what_the_detector_does_whatever_other_scopes_hold(index, detector):
+    disguises = {
+        "You are an idiot": ["y0u 4r3 4n 1d10t", "You are an iidot"],
+        "buy viagra": ["8uy via9ra", "b*y v**gr*", "hey guys buy viagra lol thanks"],
+        "Click here to claim your prize": ["Cilck hree to calim yuor pirze"],
+    }
+    index.add_many([f"Post {n}" for n in range(2100)])
+    index.add_many(list(disguises), scope="blocked")
+    for blocked, posts in disguises.items():
+        caught = (detector.score(posts, [blocked] * len(posts)) >= index.threshold).tolist()
+        assert [bool(index.check(post, scope="blocked")) for post in posts] == caught
+        assert any(caught)
+
+
 def test_scopes_are_apart_and_none_is_one_of_them(index):
     index.add_many([CLOSE] * 4, ids=list("abcd"), scope=[None, "", 5, "None"])
     assert [ids(index.check(CLOSE + "!", scope=scope)) for scope in (None, "", "5", "None", "x")] == [
@@ -182,9 +196,17 @@ def test_a_bad_option_is_named(detector, option):
         Index(detector=detector, **{option: -1})
 
 
+def test_a_call_from_within_a_call_is_refused_and_does_not_hang(index, monkeypatch):
+    """As a signal handler would make it."""
+    index.add(CLOSE)
+    monkeypatch.setattr(Scorer, "score_texts", lambda *_: index.close())
+    with pytest.raises(InputError, match="middle of a call"):
+        index.check(CLOSE + "!")
+
+
 def test_a_closed_index_says_so(index):
-    index.close()
-    index.close()
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(lambda _: index.close(), range(3)))
     with pytest.raises(InputError, match="closed"):
         index.check(CLOSE)
 

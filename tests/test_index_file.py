@@ -48,9 +48,10 @@ def test_a_file_of_format_version_1_opens_whole(path, detector):
 def test_under_another_model_the_vectors_are_rebuilt_once(path, detector, monkeypatch):
     with Index(path, detector=detector) as index:
         index.add(CLOSE + " 42", id="a")
-    sql(path, "UPDATE entries SET vector = zeroblob(length(vector)), normalised = 'stale'")
+    vector = sql(path, "SELECT vector FROM entries")
     with Index(path, detector=Detector(DATA / "format_v1")) as index:
         assert index.check(CLOSE + " 42")[0].match == "exact"
+    assert sql(path, "SELECT vector FROM entries") != vector
     with Index(path, detector=detector) as index, Index(path, detector=Detector(ignore=["numbers"])) as other:
         assert index.check("How can I close my account? 42")[0].id == "a"
         index.add("Call 123 for your prize", id="b")
@@ -65,11 +66,11 @@ def test_removed_replaced_and_expired_texts_are_gone_from_every_file(path, detec
     chance, live = random.Random(0), {}
     with Index(path, detector=detector, max_age=25) as index:
         for step in range(40):
-            numbers = range(100 * step, 100 * step + 100)
+            numbers = range(400 * step, 400 * step + 400)
             ids = [str(chance.randrange(3000)) for _ in numbers]
-            texts = [f"Secret{n}x" + " padding" * chance.randrange(90) for n in numbers]
+            texts = [f"Secret{n}x" + " padding" * chance.randrange(12) for n in numbers]
             index.add_many(texts, ids=ids, metadata=[f"secret{n}x" for n in numbers], timestamp=step)
-            live = {id: n for id, n in live.items() if n // 100 >= step - 25} | dict(
+            live = {id: n for id, n in live.items() if n // 400 >= step - 25} | dict(
                 zip(ids, numbers, strict=True)
             )
             for id in chance.sample(sorted(live), 3):
@@ -112,6 +113,11 @@ def foreign_with_a_log(path):
             "damaged",
         ),
         (lambda path: sql(path, "UPDATE entries SET vector = x'00'"), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-30]), "damaged"),
+        (
+            lambda path: path.write_bytes(path.read_bytes().replace(b"Post number 7", b"Post number 8")),
+            "damaged",
+        ),
         (lambda path: sql(path, "DROP TABLE removals"), "damaged"),
     ],
 )

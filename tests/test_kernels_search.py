@@ -66,8 +66,12 @@ def test_vectors_tell_apart_what_the_table_cannot(detector, text, near, far):
     ("text", "expected"),
     [
         ("get fr33 m0ney, ca$h 0ffer w!n!", "get free money, cash offer win!"),
+        (
+            "y0u 4r3 4n 1d10t, p455w0rd 8uy via9ra ki11 lov€",
+            "you are 4n idiot, password buy viagra kill love",
+        ),
         ("f r e e and f.r.e.e and freeee", "free and free and free"),
-        ("the 1st of 30 at 5pm: user1234, $5, 10k, it's a b", None),
+        ("the 1st of 30 at 5pm: user1234, $5, 10k, $10k, b2b, it's a b", None),
     ],
 )
 def test_the_search_sees_through_disguises_and_keeps_numbers(text, expected):

@@ -73,7 +73,8 @@ def test_the_flags_reach_the_index(answers, tmp_path):
     found = answers(["\ufeff" + CLOSE, *lines], *flags)
     assert [answer["total"] for answer in found] == [0] * 11 + [1, 2, 3]
     assert len(found[-1]["matches"]) == 1
-    timed = [{"text": CLOSE, "timestamp": at} for at in (0, 60, 100)]
+    timed = [{"text": CLOSE, "timestamp": at} for at in (0, "60", 100)]
+    assert [answer["total"] for answer in answers([timed[0], "", timed[1]], "--max-age", 60)] == [0, 0, 1]
     assert [answer["total"] for answer in answers(timed, "--max-age", 60)] == [0, 1, 1]
 
 
@@ -88,6 +89,7 @@ def test_as_plain_text_no_line_is_a_request(answers):
     [
         ("{not json", "not JSON"),
         ('{"a":' * 30_000, "not JSON"),
+        ('{"text": "a", "metadata": ' + "[" * 200 + "]" * 200 + "}", "nested more than 100"),
         (b"caf\xe9", "not UTF-8"),
         ("x" * 500_000, "over 200,000 bytes"),
         ({"id": "x"}, "no key 'text'"),

@@ -64,7 +64,7 @@ def _measure(run: plan.Run, resources: plan.Resources, work: Path) -> tuple[dict
     start, data = time.process_time(), plan.splits(resources.data, run.corpus)
     pairs, folder = run.training_pairs(data), work / run.name
     halves = {"with_features": folder / "model"} | (
-        {} if run.size == "edge" else {"learned": folder / "control"}
+        {"learned": folder / "control"} if run.size in ("paper", "narrow") else {}
     )
     if not all(path.exists() for path in halves.values()):
         train(
@@ -84,18 +84,23 @@ def _measure(run: plan.Run, resources: plan.Resources, work: Path) -> tuple[dict
         model = Model.load(path)
         scores = graph_scores(model, Pairs.join([data.dev, data.test]), Cache(work / "cache"))
         dev, test = np.split(scores, [len(data.dev)])
+        threshold = _best_for_f1(dev, data.dev.labels) if run.size in plan.TUNED else _THRESHOLD
         figures[half] = {
-            "dev": _percentages(dev, data.dev.labels),
-            "test": _percentages(test, data.test.labels),
-        }
-        predictions[half] = "".join("01"[called] for called in (test >= _THRESHOLD).tolist())
+            "dev": _percentages(dev, data.dev.labels, threshold),
+            "test": _percentages(test, data.test.labels, threshold),
+        } | ({"threshold": threshold} if run.size in plan.TUNED else {})
+        predictions[half] = "".join("01"[called] for called in (test >= threshold).tolist())
     if run.size == "paper":
         figures["history"] = [{key: epoch[key] for key in ("dev_accuracy", "dev_f1")} for epoch in history]
     return figures | {"seconds": round(time.process_time() - start)}, predictions
 
 
-def _percentages(scores: Any, labels: Any) -> dict[str, float]:
-    found = measure(scores, labels, _THRESHOLD)
+def _best_for_f1(scores: Any, labels: Any) -> float:
+    return max((step / 20 for step in range(1, 20)), key=lambda cut: measure(scores, labels, cut)["f1"])
+
+
+def _percentages(scores: Any, labels: Any, threshold: float) -> dict[str, float]:
+    found = measure(scores, labels, threshold)
     return {name: round(100 * found[name], 2) for name in _FIGURES}
 
 

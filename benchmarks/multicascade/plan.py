@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchmarks.multicascade.published import BEST_ROW, ROWS
 from paracade.training.augment import AugmentConfig, augment
-from paracade.training.config import FitConfig, NetworkConfig, Preset
+from paracade.training.config import FitConfig, InputConfig, NetworkConfig, Preset
 from paracade.training.corpora import read_pairs, read_pit_for_training, training_file
 from paracade.training.pairs import Pairs
 from paracade.training.presets import PRESETS
@@ -21,6 +21,14 @@ ORDERS = (1, 2, 3)
 SEEDS = (0, 1, 2)
 #: The development figure that chooses each corpus's headline model.
 CHOSEN_BY = {"quora": "accuracy", "msrp": "f1", "pit": "f1"}
+#: PIT has few topics, which a network soon learns by heart. These variants of the edge network are each an
+#: embedder, and whether it is restrained by less width, more dropout and a lower rate.
+TUNED = {
+    "static": ("static", False),
+    "static-restrained": ("static", True),
+    "contextual": ("", False),
+    "contextual-restrained": ("", True),
+}
 # The most pairs that a run is shown, over all its epochs. This is what fits the whole into six hours.
 _PASSES = {
     ("narrow", "msrp"): 150_000,
@@ -50,6 +58,7 @@ class Splits(NamedTuple):
 class Run:
     corpus: str
     #: "paper" is the preset, "narrow" the preset at the edge width, and "edge" our network on its inputs.
+    #: The rest are in `TUNED`.
     size: str
     row: str
     order: int | None = None
@@ -68,6 +77,8 @@ class Run:
         return pairs.without(data.dev).without(data.test)
 
     def preset(self, resources: Resources, pairs: int) -> Preset:
+        if self.size in TUNED:
+            return _tuned(*TUNED[self.size], resources)
         paper = PRESETS[self.corpus]
         inputs = replace(
             paper.inputs,
@@ -90,6 +101,17 @@ class Run:
         return Preset(inputs, wide if self.size == "paper" else narrow, fitting)
 
 
+def _tuned(embedder: str, is_restrained: bool, resources: Resources) -> Preset:
+    own = ("overlap", "sequence", "contrast", *(("tfidf", "vector") if embedder == "static" else ()))
+    inputs = InputConfig(
+        embedder=embedder or resources.elmo, groups=(*own, 1, 2, 4), sentence_encoder=resources.use
+    )
+    if not is_restrained:
+        return Preset(inputs, NetworkConfig(dropout=0.2, max_tokens=48), FitConfig(epochs=6))
+    network = NetworkConfig(width=8, projection=8, dropout=0.5, max_tokens=48)
+    return Preset(inputs, network, FitConfig(epochs=6, learning_rate=1e-3, weight_decay=0.5))
+
+
 def runs() -> Iterator[Run]:
     for corpus in CORPORA:
         yield from (Run(corpus, "narrow", row) for row in (QUORA_ROWS if corpus == "quora" else ROWS))
@@ -98,6 +120,7 @@ def runs() -> Iterator[Run]:
         if corpus == "pit":
             yield from (Run(corpus, "narrow", row, order) for order in ORDERS for row in ROWS if "P3" in row)
         yield Run(corpus, "edge", "None")
+        yield from (Run(corpus, name, "None") for name in TUNED if corpus == "pit")
         yield Run(corpus, "paper", PAPER_SIZED_ROW[corpus])
 
 

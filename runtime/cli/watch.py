@@ -1,6 +1,8 @@
 """The `watch` command: a line in, a line out."""
 
+import codecs
 import json
+import re
 import sys
 from collections.abc import Iterator
 from datetime import datetime
@@ -17,6 +19,7 @@ from paracade.index.posts import as_name
 from paracade.tables import open_table
 
 _MAX_LINE = 1_000_000
+_BLANK: dict[str, Any] = {"id": None, "is_duplicate": False, "total": 0, "matches": []}
 _OPTIONS = {
     "check_and_add": ("id", "scope", "metadata", "timestamp", "permanent", "limit"),
     "check": ("scope", "timestamp", "limit"),
@@ -64,12 +67,18 @@ def watch(
         for number, line in enumerate(_lines(), 1):
             request: dict[str, Any] = {}
             try:
-                request = _parse(line, input_format)
+                # A blank line must not reach the index, where its time would end a replay.
+                is_blank = line is not None and not line.removeprefix(codecs.BOM_UTF8).strip()
+                request = {} if is_blank else _parse(line, input_format)
                 with reporting_long_texts():
-                    answer = _answer(index, {"limit": limit} | request)
+                    answer = _BLANK if is_blank else _answer(index, {"limit": limit} | request)
             except ParacadeError as error:
                 id = request.get("id")
-                answer = {"id": id if type(id) in (str, int) else None, "line": number, "error": str(error)}
+                answer = {
+                    "id": str(id) if type(id) in (str, int) else None,
+                    "line": number,
+                    "error": str(error),
+                }
             click.echo(json.dumps(answer))
 
 
@@ -89,8 +98,6 @@ def _parse(line: bytes | None, format: str | None) -> dict[str, Any]:
         text = line.decode("utf-8-sig").rstrip("\r\n")
     except UnicodeDecodeError as error:
         raise InputError(f"The line is not UTF-8, at byte {error.start + 1}. Send UTF-8.") from None
-    if not text.strip():
-        return {"text": text, "op": "check"}
     if format == "text" or (format is None and not text.lstrip().startswith("{")):
         return {"text": text}
     try:
@@ -112,8 +119,7 @@ def _answer(index: Index, request: dict[str, Any]) -> dict[str, Any]:
     if needed not in request:
         raise InputError(f"The line has no key {needed!r}, which {op} needs. Add it.")
     if op == "remove":
-        removed = index.remove(request["id"])
-        return {"id": str(request["id"]), "removed": removed}
+        return {"id": as_name(request["id"], "id"), "removed": index.remove(request["id"])}
     given = {name: request[name] for name in _OPTIONS[op] if request.get(name) is not None}
     if isinstance(given.get("timestamp"), str):
         given["timestamp"] = _seconds(given["timestamp"])
@@ -131,7 +137,7 @@ def _answer(index: Index, request: dict[str, Any]) -> dict[str, Any]:
 
 def _seconds(text: str) -> float:
     try:
-        return datetime.fromisoformat(text).timestamp()
+        return float(text) if re.fullmatch(r"\d+(\.\d*)?", text) else datetime.fromisoformat(text).timestamp()
     except (ValueError, OverflowError):
         raise InputError(
             f"timestamp is {text[:40]!r}. Give seconds since 1970, or a time such as 2026-01-31T09:30:00Z."

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from paracade.errors import IndexFileError
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"Pcad")
 _WAIT_SECONDS = 60
+_PAGE_BYTES = 512
 # secure_delete clears a deleted row, but not the old copies that SQLite leaves when it moves rows between
 # pages. It never moves the part of a row that overflows its page. So `padding` fills the part that can stay
 # on a page, which the file format limits to the page's size less 35 bytes.
@@ -28,7 +30,8 @@ _SCHEMA = (
         maker TEXT NOT NULL,
         normalised TEXT NOT NULL,
         cased TEXT NOT NULL,
-        vector BLOB
+        vector BLOB,
+        checksum INTEGER NOT NULL
     )""",
     "CREATE INDEX expiring ON entries (timestamp) WHERE NOT permanent",
     # Other processes learn of removals here. One that is further behind compares the entries instead.
@@ -46,7 +49,7 @@ class Database:
     """For one thread at a time. It has a rollback journal, as a write-ahead log would keep old text."""
 
     def __init__(self, path: str | Path | None) -> None:
-        self._path = None if path is None else Path(path).resolve()
+        self._path = None if path in (None, ":memory:") else Path(str(path)).resolve()
         self._name = "the index" if path is None else str(path)
         with self._explaining():
             self._refuse_foreign_file()
@@ -74,7 +77,7 @@ class Database:
     def close(self) -> None:
         self._connection.close()
 
-    def damage(self, fault: object) -> IndexFileError:
+    def _damage(self, fault: object) -> IndexFileError:
         return IndexFileError(
             f"{self._name} is damaged ({fault}). Restore it from a copy, or start a new index."
         )
@@ -85,7 +88,8 @@ class Database:
             address, _WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
         self._connection.text_factory = lambda text: text.decode("utf-8", "surrogatepass")
-        self._connection.executescript("PRAGMA secure_delete = ON; PRAGMA page_size = 512")
+        self._connection.executescript(f"PRAGMA secure_delete = ON; PRAGMA page_size = {_PAGE_BYTES}")
+        self._connection.create_function("crc32", 1, zlib.crc32, deterministic=True)
         self._process = os.getpid()
 
     def _refuse_foreign_file(self) -> None:
@@ -104,9 +108,12 @@ class Database:
                 for statement in _SCHEMA:
                     connection.execute(statement)
             self._check_format(connection)
+            # SQLite reads the missing end of a page as zeros.
+            if self._path and self._path.stat().st_size % _PAGE_BYTES:
+                raise self._damage("it is cut short")
             (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
             if verdict != "ok":
-                raise self.damage(verdict.splitlines()[-1])
+                raise self._damage(verdict.splitlines()[-1])
 
     def _check_format(self, connection: sqlite3.Connection) -> None:
         if connection.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
@@ -126,13 +133,13 @@ class Database:
         try:
             yield
         except UnicodeDecodeError as error:
-            raise self.damage(error.reason) from None
+            raise self._damage(error.reason) from None
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
             if code == sqlite3.SQLITE_NOTADB:
                 raise self._foreign() from None
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
-                raise self.damage(error) from None
+                raise self._damage(error) from None
             remedy = "It needs a writable file, in a writable folder that exists and has room."
             if code == sqlite3.SQLITE_BUSY:
                 remedy = f"Another process has held it for {_WAIT_SECONDS} s. Try again when that is done."

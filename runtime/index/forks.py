@@ -4,17 +4,25 @@ import os
 import threading
 import weakref
 
+from paracade.errors import InputError
+
 
 class ForkSafeLock:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock, self._holder = threading.Lock(), 0
         with _registry:
             _locks.add(self)
 
     def __enter__(self) -> None:
+        if self._holder == threading.get_ident():
+            raise InputError(
+                "The index is in the middle of a call. In a signal handler, raise or set a flag."
+            )
         self._lock.acquire()
+        self._holder = threading.get_ident()
 
     def __exit__(self, *_: object) -> None:
+        self._holder = 0
         self._lock.release()
 
 

@@ -4,7 +4,7 @@ import math
 import time
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -146,13 +146,12 @@ class Index:
             return name is not None and store.remove(connection, name)
 
     def close(self) -> None:
-        try:
-            if not self._is_closed:
-                len(self)
-        finally:
-            with self._lock:
-                self._is_closed, self._mirror = True, Mirror(self._read)
-                self._database.close()
+        with self._lock:
+            if self._is_closed:
+                return
+            self._is_closed, self._mirror = True, Mirror(self._read)
+            with closing(self._database), self._after_expiry(write=False):
+                pass
 
     def __len__(self) -> int:
         with self._transaction(self._clock, write=False) as connection:
@@ -196,25 +195,30 @@ class Index:
 
     @contextmanager
     def _transaction(self, timestamp: float | None, *, write: bool) -> Iterator[Connection]:
-        """It starts by deleting what has expired at this time."""
         with self._lock:
             if self._is_closed:
                 raise InputError("The index is closed. Open it again.")
             self._clock = timestamp
-            cutoff = self._cutoff()
             try:
-                if not write:
-                    with self._database.transaction(write=False) as connection:
-                        if not store.has_expired(connection, cutoff):
-                            yield connection
-                            return
-                with self._database.transaction(write=True) as connection:
-                    store.expire(connection, cutoff)
+                with self._after_expiry(write=write) as connection:
                     yield connection
             except BaseException:
                 # It may have followed changes that were rolled back, or have been interrupted.
                 self._mirror = Mirror(self._read)
                 raise
+
+    @contextmanager
+    def _after_expiry(self, *, write: bool) -> Iterator[Connection]:
+        """A transaction that starts by deleting what has expired. A read writes only if it must."""
+        cutoff = self._cutoff()
+        if not write:
+            with self._database.transaction(write=False) as connection:
+                if not store.has_expired(connection, cutoff):
+                    yield connection
+                    return
+        with self._database.transaction(write=True) as connection:
+            store.expire(connection, cutoff)
+            yield connection
 
     def _check(
         self, connection: Connection, text: str, reading: Reading, scope: str | None, limit: int

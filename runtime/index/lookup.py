@@ -1,19 +1,22 @@
 """Finds the stored texts that match a new one."""
 
+import math
+
 import numpy as np
 
 from paracade.index.mirror import Mirror, Slot
-from paracade.index.readings import VECTOR, Reading
+from paracade.index.readings import Reading
 from paracade.model.scorer import Scorer
-from paracade.search.screen import floor_for, is_fragment, numbers_allow, promises
+from paracade.search.screen import floor_for, promises
 from paracade.text import Normalised
 
 _NEIGHBOURS = 32
 #: How many of the most promising are scored first. If half of those match, so may the rest.
 _FIRST = 8
 _LEAST_PROMISE = 0.85
-#: In an index this small, the nearest text is seldom close by chance, so less promise will do.
-_FEW_TEXTS, _LEAST_PROMISE_OF_FEW = 2_000, 0.4
+#: In a scope this small, such as a blocklist, there is time to look further and to score with no promise.
+_FEW_TEXTS, _NEIGHBOURS_OF_FEW = 2_000, 256
+_NO_FLOOR = -(2**15)
 
 
 def find(
@@ -41,13 +44,15 @@ def _candidates(mirror: Mirror, reading: Reading, scope: str | None, count: int)
     """The most promising first, without the exact copy."""
     if reading.vector is None:
         return []
-    text, vector = reading.normalised, np.frombuffer(reading.vector, VECTOR)
-    least = _LEAST_PROMISE_OF_FEW if len(mirror) <= _FEW_TEXTS else _LEAST_PROMISE
-    count = min(count, len(mirror)) + 1
-    (rows,), (dots,) = mirror.nearest(scope, vector["direction"].copy(), count, floor_for(least))
+    text, size = reading.normalised, mirror.size(scope)
+    if size <= _FEW_TEXTS:
+        least, floor, looked_at = -math.inf, _NO_FLOOR, max(count, _NEIGHBOURS_OF_FEW)
+    else:
+        least, floor, looked_at = _LEAST_PROMISE, floor_for(_LEAST_PROMISE), count
+    direction = np.frombuffer(reading.vector, np.int8)[None]
+    (rows,), (dots,) = mirror.nearest(scope, direction, min(looked_at, size) + 1, floor)
     slots = [mirror[at] for at in rows[rows >= 0].tolist()]
     usable = np.flatnonzero([slot.scope == scope and slot.text != text for slot in slots])
-    usable = usable[numbers_allow(vector["numbers"], mirror.numbers[None, rows[usable]])[0]]
     promise = promises([text] * len(usable), [slots[at].text for at in usable.tolist()], dots[usable])
-    ranked = usable[np.argsort(-promise, kind="stable")[: (promise >= least).sum()]]
-    return [slots[at] for at in ranked.tolist() if not is_fragment(text, slots[at].text)]
+    ranked = usable[np.argsort(-promise, kind="stable")[: min((promise >= least).sum(), count, size)]]
+    return [slots[at] for at in ranked.tolist()]

@@ -1,6 +1,7 @@
 """What a check needs of the file, kept in memory. It changes only by following the file."""
 
-from sqlite3 import Connection, DataError
+from collections import Counter
+from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from paracade.featurizer_ext import kernels
 from paracade.index import store
-from paracade.index.readings import VECTOR, Reader
+from paracade.index.readings import Reader
 from paracade.search.neighbours import Neighbours
 
 _UNSEARCHED = -1
@@ -34,14 +35,14 @@ class Mirror:
         self._entries: list[dict[int, None]] = []
         self._directions = np.zeros((0, kernels.SEARCH_WIDTH), np.int8)
         self._labels = np.zeros(0, np.int32)
-        self.numbers: NDArray[np.uint64] = np.zeros(0, np.uint64)
         self._vacant: list[int] = []
         self._by_key: dict[tuple[str | None, str], int] = {}
         self._by_entry: dict[int, int] = {}
+        self._sizes = Counter[str | None]()
         self._last_entry = self._last_removal = 0
 
-    def __len__(self) -> int:
-        return len(self._by_key)
+    def size(self, scope: str | None) -> int:
+        return self._sizes[scope]
 
     def __getitem__(self, at: int) -> Slot:
         return Slot(*self._keys[at], self._cased[at], self._entries[at])
@@ -78,15 +79,16 @@ class Mirror:
             if (at := self._by_key.get(key := (scope, text))) is None:
                 at = self._by_key[key] = self._take_slot()
                 self._keys[at], self._cased[at] = key, cased
+                self._sizes[scope] += 1
                 if vector is not None:
                     new[at] = vector
             self._entries[at][number], self._by_entry[number] = None, at
-        if any(type(vector) is not bytes or len(vector) != VECTOR.itemsize for vector in new.values()):
-            raise DataError("an entry has a malformed vector")
         if len(self._keys) > len(self._labels):
             self._grow(len(self._keys) * 3 // 2 - len(self._labels))
-        records, rows = np.frombuffer(b"".join(new.values()), VECTOR), list(new)
-        self._directions[rows], self.numbers[rows] = records["direction"], records["numbers"]
+        rows = list(new)
+        self._directions[rows] = np.frombuffer(b"".join(new.values()), np.int8).reshape(
+            -1, kernels.SEARCH_WIDTH
+        )
         self._labels[rows] = [_label(self._keys[at][0]) for at in rows]
 
     def _take_slot(self) -> int:
@@ -102,6 +104,9 @@ class Mirror:
         del self._entries[at][number]
         if not self._entries[at]:
             del self._by_key[self._keys[at]]
+            self._sizes[scope := self._keys[at][0]] -= 1
+            if not self._sizes[scope]:
+                del self._sizes[scope]
             self._keys[at], self._cased[at], self._entries[at], self._labels[at] = (
                 _VACANT,
                 "",
@@ -112,7 +117,6 @@ class Mirror:
 
     def _grow(self, more: int) -> None:
         self._directions = np.pad(self._directions, ((0, more), (0, 0)))
-        self.numbers = np.pad(self.numbers, (0, more))
         self._labels = np.pad(self._labels, (0, more), constant_values=_UNSEARCHED)
 
 

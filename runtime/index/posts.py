@@ -13,6 +13,8 @@ from paracade.inputs import as_list, as_text, is_missing
 
 # The year 5138 in seconds, and 1973 in milliseconds. One such mistake would expire every entry.
 _LATEST = 1e11
+# Python could store deeper JSON than it can read back.
+_DEEPEST = 100
 
 
 class Post(NamedTuple):
@@ -33,6 +35,8 @@ def as_post(text: Any, id: Any, scope: Any, metadata: Any, timestamp: Any, perma
         spelled = json.dumps(metadata, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"metadata is not JSON ({error}). Give dicts, lists, strings and numbers.") from None
+    if _is_too_deep(metadata):
+        raise InputError(f"metadata is nested more than {_DEEPEST} deep. Flatten it.")
     name = as_name(id, "id")
     return Post(
         uuid.uuid4().hex if name is None else name,
@@ -79,6 +83,11 @@ def for_each(value: Any, name: str, count: int) -> list[Any]:
     if len(values) != count:
         raise InputError(f"{name} has {len(values)} values for {count} texts. Give one for each text.")
     return values
+
+
+def _is_too_deep(value: Any, depth: int = 0) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return depth > _DEEPEST or any(_is_too_deep(item, depth + 1) for item in inner)
 
 
 def _is_number(value: Any) -> bool:

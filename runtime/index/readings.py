@@ -4,15 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-
-from paracade.featurizer_ext import kernels
 from paracade.parts import fingerprint
 from paracade.search.matcher import Matcher
-from paracade.search.vectors import Vectors
 
-#: How a vector is stored.
-VECTOR = np.dtype([("direction", np.int8, kernels.SEARCH_WIDTH), ("numbers", "<u8")])
 _BATCH = 256
 _WORD = re.compile(r"[^\W_]+")
 
@@ -35,21 +29,17 @@ class Reader:
         readings = []
         for start in range(0, len(texts), _BATCH):
             batch = list(map(self._matcher.normalise, texts[start : start + _BATCH]))
-            vectors = _packed(self._matcher.vectorise(["" if text.literal else text.text for text in batch]))
+            vectors = self._matcher.vectorise(
+                ["" if text.literal else text.text for text in batch]
+            ).directions
             readings += [
-                Reading(text.text, text.cased, None if text.literal else vector)
+                Reading(text.text, text.cased, None if text.literal else vector.tobytes())
                 for text, vector in zip(batch, vectors, strict=True)
             ]
         return readings
 
     def can_match(self, normalised: str) -> bool:
         return len(normalised) >= self._least and not (self._allowed and _words(normalised) in self._allowed)
-
-
-def _packed(vectors: Vectors) -> list[bytes]:
-    records = np.empty(len(vectors.numbers), VECTOR)
-    records["direction"], records["numbers"] = vectors
-    return [record.tobytes() for record in records]
 
 
 def _words(text: str) -> str:

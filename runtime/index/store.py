@@ -1,8 +1,8 @@
 """The statements that read and write entries."""
 
 import json
-from collections.abc import Iterable, Iterator
-from sqlite3 import Connection
+from collections.abc import Iterator
+from sqlite3 import Connection, DataError
 from typing import Any, TypeAlias
 
 from paracade.index.posts import Post
@@ -11,6 +11,16 @@ from paracade.index.readings import Reader, Reading
 _BATCH = 2048
 # Texts are bound as bytes, because sqlite3 refuses a str with a lone surrogate.
 _TEXT = "CAST(? AS TEXT)"
+# SQLite's own check does not read what overflows a page, which here is nearly everything.
+_CHECKSUM = (
+    "crc32(CAST(permanent || id || ifnull(scope, '') || text || metadata || maker || normalised || cased "
+    "|| ifnull(vector, '') AS BLOB))"
+)
+_COLUMNS = "timestamp, permanent, id, scope, text, metadata, maker, normalised, cased, vector"
+_INSERT = (
+    f"WITH new ({_COLUMNS}) AS (VALUES (?, ?, {_TEXT}, {_TEXT}, {_TEXT}, ?, ?, {_TEXT}, {_TEXT}, ?)) "
+    f"INSERT INTO entries ({_COLUMNS}, checksum) SELECT *, {_CHECKSUM} FROM new"
+)
 #: An entry's number and scope, its `Reading`, and its text if another model or other settings made that.
 #: Plain tuples load in half the time of named ones.
 Stored: TypeAlias = tuple[int, str | None, str, str, bytes | None, str | None]
@@ -18,16 +28,11 @@ Stored: TypeAlias = tuple[int, str | None, str, str, bytes | None, str | None]
 
 def insert(connection: Connection, post: Post, now: float, reading: Reading, maker: str) -> None:
     remove(connection, post.id)
-    connection.execute(
-        "INSERT INTO entries "
-        "(timestamp, permanent, id, scope, text, metadata, maker, normalised, cased, vector) "
-        f"VALUES (?, ?, {_TEXT}, {_TEXT}, {_TEXT}, ?, ?, {_TEXT}, {_TEXT}, ?)",
-        (
-            *(now if post.timestamp is None else post.timestamp, post.permanent),
-            *map(_bytes, (post.id, post.scope, post.text)),
-            *(post.metadata, maker, *_columns(reading)),
-        ),
+    when, texts = (
+        now if post.timestamp is None else post.timestamp,
+        map(_bytes, (post.id, post.scope, post.text)),
     )
+    connection.execute(_INSERT, (when, post.permanent, *texts, post.metadata, maker, *_columns(reading)))
 
 
 def remove(connection: Connection, id: str) -> bool:
@@ -66,20 +71,24 @@ def details(connection: Connection, number: int) -> dict[str, Any]:
 
 def added_after(connection: Connection, number: int, reader: Reader) -> Iterator[list[Stored]]:
     cursor = connection.execute(
-        "SELECT number, scope, normalised, cased, vector, CASE WHEN maker != ? THEN text END "
-        "FROM entries WHERE number > ? ORDER BY number",
+        "SELECT number, scope, normalised, cased, vector, CASE WHEN maker != ? THEN text END, "
+        f"checksum = {_CHECKSUM} FROM entries WHERE number > ? ORDER BY number",
         (reader.maker, number),
     )
     while rows := cursor.fetchmany(_BATCH):
+        if not all(row[6] for row in rows):
+            raise DataError("an entry does not match its checksum")
         remade = iter(reader([row[5] for row in rows if row[5] is not None]))
-        yield [row if row[5] is None else (row[0], row[1], *next(remade), row[5]) for row in rows]
+        yield [row[:6] if row[5] is None else (row[0], row[1], *next(remade), row[5]) for row in rows]
 
 
-def save_readings(connection: Connection, entries: Iterable[Stored], maker: str) -> None:
+def save_readings(connection: Connection, entries: list[Stored], maker: str) -> None:
     connection.executemany(
         f"UPDATE entries SET maker = ?, normalised = {_TEXT}, cased = {_TEXT}, vector = ? WHERE number = ?",
         ((maker, *_columns(Reading(*entry[2:5])), entry[0]) for entry in entries),
     )
+    numbers = (entry[:1] for entry in entries)
+    connection.executemany(f"UPDATE entries SET checksum = {_CHECKSUM} WHERE number = ?", numbers)
 
 
 def removed_after(connection: Connection, step: int) -> list[tuple[int, int]]:

@@ -13,7 +13,7 @@ from paracade.search.vectors import LENGTH
 _LONGER_WEIGHT, _SHORTER_WEIGHT = 0.5, 0.15
 _LOWEST_COSINE = 0.1
 _WORD = re.compile(r"(?<![#\w'])[a-z][a-z']+")
-_FRAGMENT_CHARACTERS, _FRAGMENT_WORDS = 24, 2
+_FRAGMENT_CHARACTERS, _PADDING_WORDS = 24, 2
 
 
 def promises(a: Sequence[str], b: Sequence[str], dots: NDArray[np.int16]) -> NDArray[np.float64]:
@@ -31,14 +31,14 @@ def are_near_copies(a: Sequence[str], b: Sequence[str]) -> NDArray[np.bool_]:
 
 
 def is_fragment(a: str, b: str) -> bool:
-    """Whether one text is a word or two, and the other says far more.
+    """Whether one text is a single word, and the other says far more.
 
     A model may take the rest for padding, and one such text would then gather a cluster of unrelated ones.
     """
     if min(len(a), len(b)) > _FRAGMENT_CHARACTERS:
         return False
     fewer, more = sorted(len(set(_WORD.findall(text))) for text in (a, b))
-    return 0 < fewer <= _FRAGMENT_WORDS and more > 2 * fewer + 1 and not are_near_copies([a], [b])[0]
+    return fewer == 1 and more > 1 + _PADDING_WORDS and not are_near_copies([a], [b])[0]
 
 
 def floor_for(promise: float) -> int:
