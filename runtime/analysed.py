@@ -49,3 +49,9 @@ class Analysed:
     def lengths(self, left: Positions, right: Positions) -> NDArray[np.int32]:
         """The tokens in the longer text of each pair."""
         return np.maximum(self.embedding.counts[left], self.embedding.counts[right])
+
+    def in_order(self, left: Positions, right: Positions) -> tuple[Positions, Positions]:
+        """Each pair with its lesser text first, for a model that is not symmetric."""
+        texts = self.normalised
+        swap = np.array([texts[i] > texts[j] for i, j in zip(left, right, strict=True)], bool)
+        return np.where(swap, right, left), np.where(swap, left, right)

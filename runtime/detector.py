@@ -82,7 +82,8 @@ class Detector:
         `topics` is for models that take a topic for each pair; the others do not read it.
         """
         a, b = as_texts(texts_a, "texts_a"), as_texts(texts_b, "texts_b")
-        for name, others in (("texts_b", b), ("topics", a if topics is None else as_texts(topics, "topics"))):
+        subjects = None if topics is None else as_texts(topics, "topics")
+        for name, others in (("texts_b", b), ("topics", a if subjects is None else subjects)):
             if len(others) != len(a):
                 raise InputError(f"texts_a has {len(a)} texts but {name} has {len(others)}. Pair them up.")
         sizes = np.array([list(map(len, a)), list(map(len, b))], np.int64)
@@ -90,7 +91,9 @@ class Detector:
         scores = np.empty(len(a), np.float32)
 
         def score_chunk(chunk: slice) -> None:
-            scores[chunk] = self._scorer.score_texts(list(map(self._normalise, a[chunk] + b[chunk])))
+            texts = list(map(self._normalise, a[chunk] + b[chunk]))
+            texts = self._scorer.featurizer.with_topics(texts, subjects and subjects[chunk])
+            scores[chunk] = self._scorer.score_texts(texts)
 
         chunks = list(_chunks(sizes.sum(axis=0) + _PAIR_CHARACTERS, self._threads))
         if len(chunks) < 2 or self._threads == 1:
@@ -109,7 +112,7 @@ class Detector:
             raise InputError(
                 f"A text has {longest:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
             )
-        pair = list(map(self._normalise, raw))
+        pair = self._scorer.featurizer.with_topics(list(map(self._normalise, raw)), [as_text(topic, "topic")])
         score = float(self._scorer.score_texts(pair)[0])
         texts = pair[0].text, pair[1].text
         is_duplicate = score > 0 and bool(np.float32(score) >= np.float32(self.threshold))

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 KNOWN_PARTS = {
     ("static", 1): "paracade.embedders.static:StaticEmbedder",
     ("encoded", 1): "paracade.embedders.encoded:EncodedEmbedder",
+    ("none", 1): "paracade.embedders.none:NoEmbedder",
     ("word_vectors", 1): "paracade.embedders.word_vectors:WordVectors",
     ("transformer", 1): "paracade.embedders.transformer:Transformer",
     ("elmo", 1): "paracade.embedders.hub:Elmo",
@@ -31,6 +32,16 @@ KNOWN_PARTS = {
     ("subsequence", 1): "paracade.features.linguistic.surface:Subsequence",
     ("word_classes", 1): "paracade.features.linguistic.tags:WordClasses",
     ("entities", 1): "paracade.features.linguistic.tags:Entities",
+    ("chunk_tagger", 1): "paracade.features.pairwise.words:Tagger",
+    ("pair_reader", 1): "paracade.features.pairwise.reader:PairReader",
+    ("word_grams", 1): "paracade.features.pairwise.lexical:WordGrams",
+    ("trigrams", 1): "paracade.features.pairwise.lexical:Trigrams",
+    ("jaro_winkler", 1): "paracade.features.pairwise.lexical:StringSimilarity",
+    ("pos_agreement", 1): "paracade.features.pairwise.syntactic:PosAgreement",
+    ("entity_overlap", 1): "paracade.features.pairwise.syntactic:EntityOverlap",
+    ("word_overlap", 1): "paracade.features.pairwise.semantic:WordOverlap",
+    ("phrase_overlap", 1): "paracade.features.pairwise.semantic:PhraseOverlap",
+    ("subjectivity", 1): "paracade.features.pairwise.subjectivity:Subjectivity",
 }
 
 

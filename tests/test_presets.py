@@ -19,7 +19,7 @@ from paracade.training.featurizers import build_featurizer
 from paracade.training.fit import Progress, read_in_bands
 from paracade.training.frameworks import tf
 from paracade.training.network import CONTROL, DISCRIMINATOR, build_network
-from paracade.training.pairs import Pairs
+from paracade.training.pairs import Pairs, split
 from paracade.training.presets import PRESETS
 
 PAIRS, UNSEEN = Pairs.from_rows(labelled_rows(60)), Pairs.from_rows(labelled_rows(40, seed=1))
@@ -45,7 +45,7 @@ def test_the_presets_have_the_papers_settings():
             p.inputs.noisy,
         )
         for name, p in PRESETS.items()
-        if name != "edge"
+        if name not in ("edge", "svm")
     }
     assert found == {
         "quora": (40, 0.1, "nadam", 10, False),
@@ -199,7 +199,5 @@ def test_augmenting_never_derives_a_development_pair():
         Pairs.from_rows([("a", "b", 1), ("b", "c", 1), ("c", "d", 1)]),
         Pairs.from_rows([("c", "a", 1)]),
     )
-    training, _ = cascades.split(
-        pairs, dev, lambda found: augment(found, AugmentConfig(["P3"])).pairs, seed=0
-    )
+    training, _ = split(pairs, dev, lambda found: augment(found, AugmentConfig(["P3"])).pairs, seed=0)
     assert {"".join(sorted(row[:2])) for row in training.rows()} == {"ab", "bc", "cd", "ad", "bd"}

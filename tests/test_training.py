@@ -9,7 +9,7 @@ from samples import labelled_rows, prose, write_csv
 from paracade import Detector, InputError
 from paracade.featurizer_ext import kernels
 from paracade.model.folder import Model
-from paracade.training import cascades, export, fit
+from paracade.training import cascades, fit, graph_check
 from paracade.training.config import FitConfig, NetworkConfig
 from paracade.training.distil import distil_table
 from paracade.training.examples import Examples
@@ -117,8 +117,8 @@ def test_the_bundled_weights_load_into_keras_and_give_the_bundled_scores(detecto
 
 @pytest.mark.parametrize("wrong", [0.5, np.nan])
 def test_export_refuses_a_graph_that_disagrees_with_keras(wrong):
-    with pytest.raises(export.ExportError, match="differ from Keras's"):
-        export.check_graph(
+    with pytest.raises(graph_check.ExportError, match="differ from the trained"):
+        graph_check.check_graph(
             Model.load().files["model.onnx"], lambda _: wrong, [examples(PAIRS).inputs(np.arange(4))]
         )
 

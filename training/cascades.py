@@ -15,20 +15,17 @@ from paracade.model.manifest import Manifest
 from paracade.model.scorer import Scorer
 from paracade.training.config import NetworkConfig, Preset
 from paracade.training.curves import curves_png
-from paracade.training.evaluation import best_threshold, measure
+from paracade.training.evaluation import measure, thresholds
 from paracade.training.examples import Examples, analyse_pairs
 from paracade.training.export import export_graph, export_weights, import_weights
 from paracade.training.featurizers import build_featurizer
 from paracade.training.fit import fit
 from paracade.training.frameworks import keras
 from paracade.training.network import CONTROL, DISCRIMINATOR, build_network
-from paracade.training.pairs import Pairs
+from paracade.training.pairs import Pairs, split
 
 WEIGHTS = "weights.npz"
 CURVES = "curves.png"
-DEV_SHARE = 0.1
-# In a search, true matches are rare, so a false one costs this many misses.
-_SEARCH_FALSE_ALARM_COST = 3
 
 
 def train(
@@ -66,10 +63,12 @@ def train(
     pairs, dev = split(pairs, dev, augment, fitting.seed)
     store = Cache(cache, show_progress=show_progress)
     featurizer = featurizer or build_featurizer(preset.inputs, pairs.texts_a + pairs.texts_b, store)
+    if not featurizer.embedder.token_width:
+        raise InputError("A network needs an embedder. Choose one, or use --preset svm.")
     examples = Examples(pairs, featurizer, shape.max_tokens)
     dev_examples = Examples(dev, featurizer, shape.max_tokens)
-    _check_both_labels(examples, "training")
-    _check_both_labels(dev_examples, "development")
+    examples.check_both_labels("training")
+    dev_examples.check_both_labels("development")
 
     keras.utils.set_random_seed(fitting.seed)
     network = build_network(shape, featurizer, examples.features, control=bool(control))
@@ -92,15 +91,6 @@ def train(
     if checkpoint:
         checkpoint.unlink()
     return manifests[DISCRIMINATOR]
-
-
-def split(
-    pairs: Pairs, dev: Pairs | None, augment: Callable[[Pairs], Pairs] | None, seed: int
-) -> tuple[Pairs, Pairs]:
-    """The training and development pairs. Augmenting can derive a development pair, which is left out."""
-    if dev is None:
-        pairs, dev = pairs.hold_out(DEV_SHARE, seed)
-    return augment(pairs).without(dev) if augment else pairs, dev
 
 
 def load_network(folder: str | Path | None = None) -> Any:
@@ -151,24 +141,10 @@ def _package(
     )
 
 
-def _check_both_labels(examples: Examples, role: str) -> None:
-    positives = int((examples.labels > 0.5).sum())
-    if not 0 < positives < len(examples):
-        raise InputError(
-            f"The {role} pairs have {positives} duplicates and {len(examples) - positives} others, not "
-            "counting pairs of blank texts. Both kinds are needed: give more labelled pairs."
-        )
-
-
 def _with_thresholds(model: Model, featurizer: Featurizer, dev: Pairs) -> Model:
     """Choose them on the scores that users will get, which come from the exported graph."""
     scores = Scorer(model, "cpu", featurizer).score(*analyse_pairs(dev, featurizer))
-    threshold, strict = (
-        min(max(round(best_threshold(scores, dev.labels, false_alarm_cost=cost), 4), 0.0001), 1.0)
-        for cost in (1, _SEARCH_FALSE_ALARM_COST)
-    )
+    threshold, strict = thresholds(scores, dev.labels)
     metrics = {"dev": measure(scores, dev.labels, threshold)}
-    manifest = replace(
-        model.manifest, threshold=threshold, search_threshold=max(strict, threshold), metrics=metrics
-    )
+    manifest = replace(model.manifest, threshold=threshold, search_threshold=strict, metrics=metrics)
     return replace(model, manifest=manifest)

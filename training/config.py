@@ -8,10 +8,10 @@ UNIVERSAL_ENCODER = "use:https://tfhub.dev/google/universal-sentence-encoder/2"
 
 @dataclass(frozen=True, kw_only=True)
 class InputConfig:
-    #: "static" for the bundled table, or what `open_encoder` takes.
+    #: "static" for the bundled table, "none" for an SVM, or what `open_encoder` takes.
     embedder: str = "static"
-    #: Names of the edge model's groups, and numbers of the paper's (section 5.3). None is all of the former
-    #: that the embedder allows.
+    #: Names of the edge model's groups and the SVM's, and numbers of the multi-cascade paper's (section 5.3).
+    #: None is all of the edge model's that the embedder allows, or with no embedder the SVM's.
     groups: tuple[str | int, ...] | None = None
     #: For the paper's groups 3 and 4.
     contextual_encoder: str = ELMO
@@ -20,6 +20,11 @@ class InputConfig:
     #: Correct and lemmatise each text first (section 5.2). A dictionary implies it.
     noisy: bool = False
     dictionary: str | None = None
+    #: The steps for the SVM's groups. None is all but those whose lexicon is not given.
+    preprocess: tuple[str, ...] | None = None
+    slang: str | None = None
+    han_baldwin: str | None = None
+    mpqa: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,8 +1,12 @@
 """Readers of labelled pairs: a user's own table, and the published files of Quora, MSRP and PIT-2015."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from paracade.errors import InputError
 from paracade.tables import Source, Table, open_source, open_table, table_of
@@ -34,19 +38,28 @@ def read_pairs(
     label: str | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
+    topic: str | None = None,
+    graded: bool = False,
 ) -> Pairs:
-    """Read labelled pairs. `format` is "quora", "msrp", "pit", a table format, or None to go by the name."""
-    readers = {"quora": _read_quora, "msrp": _read_msrp, "pit": _read_pit}
+    """Read labelled pairs. `format` is "quora", "msrp", "pit", a table format, or None to go by the name.
+
+    `topic` names a column. `graded` keeps PIT's grades and its debatable pairs, for `evaluate`.
+    """
+    readers: dict[str, Callable[[Source], Pairs]] = {
+        "quora": _read_quora,
+        "msrp": _read_msrp,
+        "pit": partial(_read_pit, graded=graded),
+    }
     if format in readers:
-        if columns or label:
+        if columns or label or topic:
             raise InputError(
-                f"The {format} format has fixed columns. Leave out --columns and --label, or --format."
+                f"The {format} format has fixed columns. Leave out the flags that name columns, or --format."
             )
         with open_source(path, encoding) as source:
             pairs = readers[format](source)
     else:
         with open_table(path, format=format, encoding=encoding, sheet=sheet) as table:
-            pairs = _read_table(table, columns, label)
+            pairs = _read_table(table, columns, label, topic)
     if not len(pairs):
         raise InputError(f"{path} has no labelled pairs.")
     return pairs
@@ -75,17 +88,21 @@ def detokenise(text: str) -> str:
     return text
 
 
-def _read_table(table: Table, columns: Sequence[str] | None = None, label: str | None = None) -> Pairs:
+def _read_table(
+    table: Table, columns: Sequence[str] | None = None, label: str | None = None, topic: str | None = None
+) -> Pairs:
     present = {name.strip().lower() for name in table.columns}
     usual = next((names for names in _USUAL_COLUMNS if names[0] in present), _USUAL_COLUMNS[0])
     a, b = (table.column(name, flag="--columns") for name in columns or usual[:2])
     verdict = table.column(label or ("label" if "label" in present else usual[2]), flag="--label")
-    rows = ((row.line, table.text(row, a), table.text(row, b), table.text(row, verdict)) for row in table)
-    return Pairs.from_rows(
-        (text_a or "", text_b or "", _label(value or "", table.name, line))
-        for line, text_a, text_b, value in rows
-        if text_a or text_b or value
-    )
+    subject = None if topic is None else table.column(topic, flag="--topic-column")
+    rows, topics = [], []
+    for row in table:
+        text_a, text_b, value = (table.text(row, column) or "" for column in (a, b, verdict))
+        if text_a or text_b or value:
+            rows.append((text_a, text_b, _label(value, table.name, row.line)))
+            topics.append("" if subject is None else table.text(row, subject) or "")
+    return Pairs.from_rows(rows, None if subject is None else topics)
 
 
 def _label(value: str, name: str, line: int) -> float:
@@ -129,9 +146,8 @@ def _read_msrp(source: Source) -> Pairs:
     )
 
 
-def _read_pit(source: Source) -> Pairs:
-    """Debatable pairs are dropped, as the task's own scoring does."""
-    rows, topics = [], []
+def _read_pit(source: Source, graded: bool) -> Pairs:
+    rows, topics, grades = [], [], []
     for number, cells in _cells(source, "PIT-2015", range(5, 8)):
         found = re.fullmatch(r"\((\d), ?\d\)|([0-5])", cells[4].strip())
         if not found:
@@ -141,7 +157,8 @@ def _read_pit(source: Source) -> Pairs:
             )
         # Two votes of five are debatable, and so is the expert's grade 3.
         margin = int(found[1]) - 2 if found[1] else int(found[2]) - 3
-        if margin:
-            rows.append((cells[2], cells[3], float(margin > 0)))
+        if margin or graded:
+            rows.append((cells[2], cells[3], float(margin > 0) if margin else np.nan))
             topics.append(cells[1])
-    return Pairs.from_rows(rows, topics)
+            grades.append(int(found[1] or found[2]) / 5)
+    return replace(Pairs.from_rows(rows, topics), grades=np.array(grades, np.float32) if graded else None)

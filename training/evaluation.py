@@ -5,16 +5,37 @@ from numpy.typing import NDArray
 
 from paracade.cache import Cache
 from paracade.detector import Detector
+from paracade.errors import InputError
 from paracade.model.folder import Model
 from paracade.model.graph import Graph
 from paracade.model.scorer import batches_by_length
 from paracade.training.examples import analyse_pairs
 from paracade.training.pairs import Pairs
 
+# In a search, true matches are rare, so a false one costs this many misses.
+_SEARCH_FALSE_ALARM_COST = 3
+
 
 def evaluate(detector: Detector, pairs: Pairs, *, threshold: float | None = None) -> dict[str, float]:
     scores = detector.score(pairs.texts_a, pairs.texts_b, topics=pairs.topics)
-    return measure(scores, pairs.labels, detector.threshold if threshold is None else threshold)
+    return assess(scores, pairs, detector.threshold if threshold is None else threshold)
+
+
+def assess(scores: NDArray[np.float32], pairs: Pairs, threshold: float) -> dict[str, float]:
+    """`measure`, and PIT-2015's two measures of the scores. Debatable pairs count in the correlation only."""
+    decided = ~np.isnan(pairs.labels)
+    if not decided.any():
+        raise InputError("Every pair is debatable. Give some that are duplicates or are not.")
+    sure, labels, grades = (
+        scores[decided],
+        pairs.labels[decided],
+        pairs.labels if pairs.grades is None else pairs.grades,
+    )
+    varies = np.ptp(scores) > 0 and np.ptp(grades) > 0
+    return measure(sure, labels, threshold) | {
+        "best_f1": measure(sure, labels, best_f1_threshold(sure, labels))["f1"],
+        "pearson": float(np.corrcoef(scores, grades)[0, 1]) if varies else 0.0,
+    }
 
 
 def graph_scores(model: Model, pairs: Pairs, cache: Cache | None = None) -> NDArray[np.float32]:
@@ -59,6 +80,20 @@ def best_threshold(
     edges = np.concatenate([[max(1, levels[0])], levels, [min(0, levels[-1])]])
     best = int(np.argmax(np.append(0, hits - false_alarm_cost * false_alarms)))
     return float((edges[best] + edges[best + 1]) / 2)
+
+
+def best_f1_threshold(scores: NDArray[np.float32], labels: NDArray[np.float32]) -> float:
+    levels, hits, false_alarms = _curve(scores, labels)
+    return float(levels[np.argmax(hits / (hits[-1] + hits + false_alarms))])
+
+
+def thresholds(
+    scores: NDArray[np.float32], labels: NDArray[np.float32], for_pairs: float | None = None
+) -> tuple[float, float]:
+    """A manifest's, for pairs and for searches. The first is the most accurate, unless it is given."""
+    usual = best_threshold(scores, labels) if for_pairs is None else for_pairs
+    strict = max(best_threshold(scores, labels, false_alarm_cost=_SEARCH_FALSE_ALARM_COST), usual)
+    return min(max(round(usual, 4), 0.0001), 1.0), min(max(round(strict, 4), 0.0001), 1.0)
 
 
 def _curve(

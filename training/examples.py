@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paracade.analysed import Analysed, Inputs, Positions
+from paracade.errors import InputError
 from paracade.features import Featurizer
 from paracade.inputs import normalise_within_limit
 from paracade.text import Normaliser
@@ -17,7 +19,8 @@ _LENGTH_STEP = 4
 
 def analyse_pairs(pairs: Pairs, featurizer: Featurizer) -> tuple[Analysed, Positions, Positions]:
     normalise = partial(normalise_within_limit, Normaliser(), featurizer.needs_case)
-    analysed, positions = featurizer.analyse(map(normalise, pairs.texts_a + pairs.texts_b))
+    texts = list(map(normalise, pairs.texts_a + pairs.texts_b))
+    analysed, positions = featurizer.analyse(featurizer.with_topics(texts, pairs.topics))
     return analysed, positions[: len(pairs)], positions[len(pairs) :]
 
 
@@ -29,6 +32,8 @@ class Examples:
         words = self._analysed.texts.word_counts
         usable = (words[sides[0]] > 0) & (words[sides[1]] > 0)
         self._left, self._right = (side[usable] for side in sides)
+        #: Their positions among the pairs.
+        self.rows = np.flatnonzero(usable)
         self.labels = pairs.labels[usable]
         self.fingerprint = pairs.fingerprint() + featurizer.fingerprint()
         self.features = featurizer.features(self._analysed, self._left, self._right)
@@ -36,6 +41,17 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def check_both_labels(self, role: str, chosen: NDArray[np.bool_] | slice = slice(None)) -> None:
+        labels = self.labels[chosen]
+        if not 0 < (positives := int((labels > 0.5).sum())) < len(labels):
+            raise InputError(
+                f"The {role} pairs have {positives} duplicates and {len(labels) - positives} others, not "
+                "counting pairs of blank texts. Both kinds are needed: give more labelled pairs."
+            )
+
+    def ordered_features(self, featurizer: Featurizer) -> NDArray[np.float32]:
+        return featurizer.features(self._analysed, *self._analysed.in_order(self._left, self._right))
 
     def inputs(self, batch: Positions, swap: bool = False) -> Inputs:
         left, right = (self._right, self._left) if swap else (self._left, self._right)

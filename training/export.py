@@ -7,21 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from paracade.errors import ParacadeError
 from paracade.extras import needs_extra
-from paracade.model.onnx_runtime import onnxruntime
 from paracade.training.frameworks import tf
+from paracade.training.graph_check import ExportError, check_graph
 from paracade.training.network import DISCRIMINATOR
 
 with needs_extra("train"):
     import tf2onnx
 
-TOLERANCE = 1e-4
 _OPSET = 17
-
-
-class ExportError(ParacadeError, RuntimeError):
-    """The exported graph is not the network that was trained."""
 
 
 def export_graph(
@@ -63,15 +57,6 @@ def _drop_initial_states(graph: Any) -> None:
             needed.update(node.input)
     for constant in [constant for constant in graph.initializer if constant.name not in needed]:
         graph.initializer.remove(constant)
-
-
-def check_graph(content: bytes, expected: Any, samples: Iterable[dict[str, NDArray[np.float32]]]) -> None:
-    session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
-    gap = np.max([np.abs(session.run(None, sample)[0] - expected(sample)).max() for sample in samples])
-    if not gap <= TOLERANCE:
-        raise ExportError(
-            f"The ONNX graph's scores differ from Keras's by {gap:.2g}; the limit is {TOLERANCE}."
-        )
 
 
 def export_weights(network: Any) -> bytes:

@@ -1,5 +1,6 @@
 """Builds the featurizer that an `InputConfig` describes."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 from paracade.analysed import Analysed
@@ -7,6 +8,7 @@ from paracade.cache import Cache
 from paracade.embedders import Embedder
 from paracade.embedders.choose import open_encoder
 from paracade.embedders.encoded import EncodedEmbedder
+from paracade.embedders.none import NoEmbedder
 from paracade.errors import InputError
 from paracade.features import Featurizer
 from paracade.features.base import FeatureGroup
@@ -16,6 +18,7 @@ from paracade.inputs import normalise_within_limit
 from paracade.model.folder import Model
 from paracade.text import Normaliser
 from paracade.training.config import InputConfig
+from paracade.training.pair_groups import GROUPS, default_groups, pair_groups
 
 _EDGE_GROUPS = {group.name: group for group in EDGE_GROUPS}
 _PAPER_GROUPS = range(1, 11)
@@ -24,17 +27,18 @@ _PAPER_GROUPS = range(1, 11)
 def build_featurizer(config: InputConfig, texts: list[str], store: Cache) -> Featurizer:
     """`texts` are the training texts, which document frequencies are counted on."""
     allowed = [g.name for g in EDGE_GROUPS if config.embedder == "static" or not isinstance(g, StaticGroup)]
-    wanted = allowed if config.groups is None else config.groups
+    usual = default_groups(config) if config.embedder == "none" else allowed
+    wanted = usual if config.groups is None else config.groups
     for group in wanted:
-        if group not in _EDGE_GROUPS and group not in _PAPER_GROUPS:
+        if group not in (*_EDGE_GROUPS, *_PAPER_GROUPS, *GROUPS):
             raise InputError(
-                f"There is no feature group {group!r}. Choose from 1 to 10, {', '.join(_EDGE_GROUPS)}."
+                f"There is no feature group {group!r}. "
+                f"Choose from 1 to 10, {', '.join([*_EDGE_GROUPS, *GROUPS])}."
             )
     encoder, annotator = cache(open_encoder), cache(partial(Annotator.open, config.spacy))
     static = cache(lambda: Model.load().featurizer().embedder)
-    embedder: Embedder = (
-        static() if config.embedder == "static" else EncodedEmbedder(encoder(config.embedder))
-    )
+    plain: dict[str, Callable[[], Embedder]] = {"static": static, "none": NoEmbedder}
+    embedder = plain.get(config.embedder, lambda: EncodedEmbedder(encoder(config.embedder)))()
     noisy = NoisyText.open(annotator(), config.dictionary) if config.noisy or config.dictionary else None
 
     def corpus() -> Analysed:
@@ -49,4 +53,4 @@ def build_featurizer(config: InputConfig, texts: list[str], store: Cache) -> Fea
         sentence=partial(encoder, config.sentence_encoder),
         corpus=corpus,
     )
-    return Featurizer(embedder, groups, noisy, store)
+    return Featurizer(embedder, groups + pair_groups(wanted, config), noisy, store)

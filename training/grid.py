@@ -12,11 +12,11 @@ from paracade.errors import InputError
 from paracade.model.folder import Model, check_replaceable
 from paracade.model.manifest import Manifest
 from paracade.parts import fingerprint
-from paracade.training.cascades import split, train
+from paracade.training.cascades import train
 from paracade.training.config import Preset
 from paracade.training.featurizers import build_featurizer
 from paracade.training.fit import DivergedError, gain
-from paracade.training.pairs import Pairs
+from paracade.training.pairs import Pairs, split
 
 OPTIMIZERS = ("nadam", "adam", "adadelta", "sgd")
 DROPOUTS = (0.1, 0.2, 0.3, 0.4, 0.5)

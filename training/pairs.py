@@ -1,13 +1,15 @@
 """Labelled pairs in memory, and ways to split them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paracade.parts import fingerprint
+
+DEV_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Pairs:
     #: The probability that each pair is a duplicate: 1 or 0, or in between where a teacher gave it.
     labels: NDArray[np.float32]
     topics: list[str] | None = None
+    #: PIT-2015's graded judgements, from 0 to 1. With them, a debatable pair has the label NaN.
+    grades: NDArray[np.float32] | None = None
 
     @classmethod
     def from_rows(cls, rows: Iterable[tuple[str, str, float]], topics: list[str] | None = None) -> Self:
@@ -28,7 +32,11 @@ class Pairs:
     def join(cls, parts: Sequence["Pairs"]) -> Self:
         has_topics = all(part.topics is not None for part in parts)
         topics = [topic for part in parts for topic in part.topics or ()] if has_topics else None
-        return cls.from_rows((row for part in parts for row in part.rows()), topics)
+        grades = [part.grades for part in parts if part.grades is not None]
+        joined = cls.from_rows((row for part in parts for row in part.rows()), topics)
+        return (
+            replace(joined, grades=np.concatenate(grades)) if grades and len(grades) == len(parts) else joined
+        )
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -42,6 +50,7 @@ class Pairs:
             [self.texts_b[i] for i in positions],
             self.labels[positions],
             None if self.topics is None else [self.topics[i] for i in positions],
+            None if self.grades is None else self.grades[positions],
         )
 
     def without(self, other: "Pairs") -> "Pairs":
@@ -57,8 +66,24 @@ class Pairs:
 
     def hold_out(self, share: float, seed: int) -> tuple["Pairs", "Pairs"]:
         """The rest, and about `share` of the pairs. A topic, or a repeated pair, stays on one side."""
-        keys = self.topics or ["\n".join(sorted((a, b))) for a, b, _ in self.rows()]
-        numbers: dict[str, int] = {}
-        groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
-        held = np.random.default_rng(seed).permutation(len(numbers))[groups] < max(share * len(numbers), 1)
+        families = self.families()
+        count = int(families.max(initial=-1)) + 1
+        held = np.random.default_rng(seed).permutation(count)[families] < max(share * count, 1)
         return self.take(np.flatnonzero(~held)), self.take(np.flatnonzero(held))
+
+    def families(self) -> NDArray[np.intp]:
+        """A number that the pairs of one topic share. Without a topic, the repeats of one pair share it."""
+        topics, numbers = self.topics or [""] * len(self), dict[str, int]()
+        keys = (
+            topic or "\n".join(sorted((a, b))) for topic, (a, b, _) in zip(topics, self.rows(), strict=True)
+        )
+        return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+
+
+def split(
+    pairs: Pairs, dev: Pairs | None, augment: Callable[[Pairs], Pairs] | None, seed: int
+) -> tuple[Pairs, Pairs]:
+    """The training and development pairs. Augmenting can derive a development pair, which is left out."""
+    if dev is None:
+        pairs, dev = pairs.hold_out(DEV_SHARE, seed)
+    return augment(pairs).without(dev) if augment else pairs, dev

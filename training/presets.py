@@ -1,4 +1,4 @@
-"""The edge model's settings, and the paper's for each of its corpora (sections 4, 5.1 and 6)."""
+"""The edge model's and the SVM's settings, and the paper's for each of its corpora (sections 4 to 6)."""
 
 from paracade.training.config import ELMO, FitConfig, InputConfig, NetworkConfig, Preset
 
@@ -36,6 +36,8 @@ _ALL_GROUPS = tuple(range(1, 11))
 
 PRESETS = {
     "edge": Preset(),
+    # Of its network and its fitting, an SVM uses only the length, in words, and the seed.
+    "svm": Preset(InputConfig(embedder="none"), NetworkConfig(max_tokens=64)),
     "quora": _paper(
         InputConfig(embedder="glove:glove.840B.300d.txt", groups=_ALL_GROUPS),
         max_tokens=40,

@@ -1,22 +1,33 @@
 """The `evaluate` command."""
 
+from contextlib import nullcontext
+
 import click
+import numpy as np
 
 from paracade.cli import options
+from paracade.cli.files import check_apart
 from paracade.cli.output import show
 from paracade.cli.reading import Reader, with_reader
 from paracade.detector import Detector
+from paracade.tables import open_destination
 
 
 @click.command()
 @options.files
+@click.option(
+    "--pit-output", metavar="FILE", help="Write each verdict and score, as PIT-2015's scorer reads them."
+)
 @options.as_json
 @with_reader
 @options.with_detector
-def evaluate(detector: Detector, read: Reader, files: tuple[str, ...], as_json: bool) -> None:
+def evaluate(
+    detector: Detector, read: Reader, files: tuple[str, ...], pit_output: str | None, as_json: bool
+) -> None:
     """Measure a model on labelled pairs.
 
-    Gives accuracy, precision, recall and F1 at the threshold, and average precision.
+    Gives accuracy, precision, recall and F1 at the threshold, average precision, the best F1 at any
+    threshold, and the Pearson correlation of the scores.
 
     \b
     Example:
@@ -24,4 +35,12 @@ def evaluate(detector: Detector, read: Reader, files: tuple[str, ...], as_json: 
     """
     from paracade.training import evaluation
 
-    show(evaluation.evaluate(detector, read(files)), as_json)
+    check_apart("--pit-output", pit_output, {"an input": files, "the figures": ["-"]})
+    pairs = read(files, graded=True)
+    with open_destination(pit_output) if pit_output else nullcontext() as file:
+        scores = detector.score(pairs.texts_a, pairs.texts_b, topics=pairs.topics)
+        figures = evaluation.assess(scores, pairs, detector.threshold)
+        if file:
+            verdicts = np.where(scores >= np.float32(detector.threshold), "true", "false")
+            file.write("".join(map("{}\t{:.4f}\n".format, verdicts, scores)).encode())
+    show(figures, as_json)

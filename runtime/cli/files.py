@@ -63,5 +63,5 @@ def report_changes(*writers: TableWriter) -> None:
 def _is_same(path: str, other: str, role: str) -> bool:
     if "-" in (path, other):
         # Stdout is not stdin, but two outputs cannot share it.
-        return path == other and role == "-o"
+        return path == other and role in ("-o", "the figures")
     return os.path.realpath(path) == os.path.realpath(other)

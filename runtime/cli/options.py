@@ -28,6 +28,13 @@ encoding = click.option(
 )
 sheet = click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the only one]")
 raw = click.option("--raw", is_flag=True, help="Do not escape cells that a spreadsheet would run.")
+topic = click.option(
+    "--topic-column",
+    "--topic",
+    "topic",
+    metavar="COLUMN",
+    help="Each pair's topic, for a model that takes one.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -13,7 +13,7 @@ from paracade.tables import FORMATS
 if TYPE_CHECKING:
     from paracade.training.pairs import Pairs
 
-Reader: TypeAlias = Callable[[Sequence[str]], "Pairs"]
+Reader: TypeAlias = Callable[..., "Pairs"]
 
 
 def with_reader(command: Callable[..., None]) -> Callable[..., None]:
@@ -31,6 +31,7 @@ def with_reader(command: Callable[..., None]) -> Callable[..., None]:
     @click.option(
         "--label", metavar="COLUMN", help="The column of 1 and 0, or true and false.  [default: label]"
     )
+    @options.topic
     @options.encoding
     @options.sheet
     @functools.wraps(command)
@@ -38,10 +39,12 @@ def with_reader(command: Callable[..., None]) -> Callable[..., None]:
         from paracade.training.corpora import read_pairs
         from paracade.training.pairs import Pairs
 
-        layout = {name: rest.pop(name) for name in ("format", "columns", "label", "encoding", "sheet")}
+        layout = {
+            name: rest.pop(name) for name in ("format", "columns", "label", "topic", "encoding", "sheet")
+        }
 
-        def read(files: Sequence[str]) -> Pairs:
-            return Pairs.join([read_pairs(file, **layout) for file in files])
+        def read(files: Sequence[str], graded: bool = False) -> Pairs:
+            return Pairs.join([read_pairs(file, graded=graded, **layout) for file in files])
 
         with reporting_long_texts():
             command(read=read, **rest)

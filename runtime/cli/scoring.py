@@ -26,9 +26,10 @@ _BLOCK_CHARACTERS = 8_000_000
 
 @click.command()
 @click.argument("texts", nargs=2, metavar="TEXT TEXT")
+@click.option("--topic", metavar="TEXT", help="The pair's topic, for a model that takes one.")
 @options.as_json
 @options.with_detector
-def compare(detector: Detector, texts: tuple[str, str], as_json: bool) -> None:
+def compare(detector: Detector, texts: tuple[str, str], topic: str | None, as_json: bool) -> None:
     """Compare two texts, and show where they differ.
 
     \b
@@ -39,7 +40,7 @@ def compare(detector: Detector, texts: tuple[str, str], as_json: bool) -> None:
         raise InputError(
             f"A text is not valid {sys.getfilesystemencoding()}. Use a UTF-8 locale and terminal."
         )
-    result = detector.compare(*texts)
+    result = detector.compare(*texts, topic=topic)
     fields = {"is_duplicate": result.is_duplicate, "match": result.match, "signals": result.signals}
     why = (evidence.as_fields if as_json else evidence.as_lines)(result.explain())
     show({"score": round(result.score, 4), **fields, **why}, as_json)
@@ -47,12 +48,14 @@ def compare(detector: Detector, texts: tuple[str, str], as_json: bool) -> None:
 
 @click.command()
 @click.option("--columns", nargs=2, metavar="A B", required=True, help="The two columns of text.")
+@options.topic
 @with_files
 @options.with_detector
 def score(
     detector: Detector,
     files: tuple[str, ...],
     columns: tuple[str, str],
+    topic: str | None,
     output: str | None,
     reading: dict[str, Any],
     raw: bool,
@@ -71,13 +74,14 @@ def score(
         open_corpus(files, once=True, **reading) as corpus,
         corpus.open(for_output=output or "-") as table,
     ):
-        a, b = (table.column(name, flag="--columns") for name in columns)
+        wanted = [table.column(name, flag="--columns") for name in columns]
+        wanted += [] if topic is None else [table.column(topic, flag="--topic-column")]
         with (
             write_table(output, table, {"score": float, "is_duplicate": bool}, raw=raw) as writer,
             progress_bar("scoring", table.size, "B") as bar,
         ):
-            for rows, texts_a, texts_b in _blocks(table, a, b):
-                scores = detector.score(texts_a, texts_b)
+            for rows, texts_a, texts_b, *topics in _blocks(table, wanted):
+                scores = detector.score(texts_a, texts_b, topics=topics[0] if topics else None)
                 verdicts = scores >= np.float32(detector.threshold)
                 for row, *values in zip(
                     rows, scores.astype(float).round(4).tolist(), verdicts.tolist(), strict=True
@@ -116,13 +120,13 @@ def info(model: str | None, device: str, as_json: bool) -> None:
     show(fields, as_json)
 
 
-def _blocks(table: Table, a: Column, b: Column) -> Iterator[tuple[tuple[Any, ...], ...]]:
-    """Some rows at a time, and the texts of each of their two columns."""
+def _blocks(table: Table, columns: list[Column]) -> Iterator[tuple[tuple[Any, ...], ...]]:
+    """Some rows at a time, and the texts of each of these columns."""
     block, characters = [], 0
     for row in table:
-        texts = table.text(row, a) or "", table.text(row, b) or ""
+        texts = [table.text(row, column) or "" for column in columns]
         block.append((row, *texts))
-        characters += len(row.source) or len(texts[0]) + len(texts[1])
+        characters += len(row.source) or sum(map(len, texts))
         if len(block) == _BLOCK_ROWS or characters > _BLOCK_CHARACTERS:
             yield tuple(zip(*block, strict=True))
             block, characters = [], 0

@@ -13,6 +13,7 @@ from paracade.cli.output import say, show
 from paracade.cli.reading import Reader, with_reader
 from paracade.errors import InputError
 from paracade.model.folder import check_replaceable
+from paracade.model.manifest import Manifest
 
 if TYPE_CHECKING:
     from paracade.training.config import Preset
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _OPTIMIZERS = click.Choice(("adamw", "adam", "nadam", "adadelta", "sgd"))
 _RATE = options.Number(0, 1, max_open=True)
 _AXES = ("embedder", "optimizer", "dropout")
+_FOR_NETWORKS = (*_AXES, "width", "learning_rate", "batch_size", "epochs", "patience", "grid")
 
 
 def _groups(_: click.Context, __: click.Parameter, value: str | None) -> tuple[str | int, ...] | None:
@@ -42,9 +44,9 @@ def _groups(_: click.Context, __: click.Parameter, value: str | None) -> tuple[s
 )
 @click.option(
     "--preset",
-    type=click.Choice(("edge", "quora", "msrp", "pit")),
+    type=click.Choice(("edge", "svm", "quora", "msrp", "pit")),
     default="edge",
-    help="The edge model's settings, or the paper's for a corpus.  [default: edge]",
+    help="The edge network, an SVM, or the paper's network for a corpus.  [default: edge]",
 )
 @click.option(
     "--embedder", metavar="SPEC", multiple=True, help="static, glove:PATH, transformer:NAME and others."
@@ -55,6 +57,15 @@ def _groups(_: click.Context, __: click.Parameter, value: str | None) -> tuple[s
 @click.option("--spacy", metavar="NAME", help="The pipeline for lemmas, tags and entities.")
 @click.option("--noisy/--no-noisy", default=None, help="Lemmatise each text before the network reads it.")
 @click.option("--dictionary", metavar="FILE", help="Misspellings and their standard forms. Implies --noisy.")
+@click.option(
+    "--preprocess",
+    metavar="STEPS",
+    callback=_groups,
+    help="For the SVM's groups, as in topic,synonyms; or none.",
+)
+@click.option("--slang", metavar="FILE", help="A slang dictionary, for the SVM's groups.")
+@click.option("--han-baldwin", metavar="FILE", help="Han and Baldwin's dictionary, likewise.")
+@click.option("--mpqa", metavar="FILE", help="The MPQA lexicon, for the group subjectivity.")
 @click.option("--cache", metavar="DIR", help="For annotations and encodings.  [default: ~/.cache/paracade]")
 @click.option("--width", type=click.IntRange(1, 2048), help="Filters and LSTM units.")
 @click.option("--max-tokens", type=click.IntRange(8, 512), help="Longer texts go in windows.")
@@ -83,7 +94,8 @@ def train(
 ) -> None:
     """Train a model on labelled pairs.
 
-    Needs the train extra. If it is interrupted, the same command resumes after the last whole epoch.
+    A network needs the train extra, and if it is interrupted, the same command resumes after the last whole
+    epoch. An SVM needs the svm extra.
 
     \b
     Example:
@@ -92,6 +104,8 @@ def train(
     check_replaceable(output)
     if dev == "-" and "-" in files:
         raise InputError("FILE and --dev cannot both be stdin. Name a file for one of them.")
+    if preset == "svm" and (unused := [name for name in _FOR_NETWORKS if (settings | {"grid": grid})[name]]):
+        raise InputError(f"--{unused[0].replace('_', '-')} is for a network. Leave it out, or --preset svm.")
     axes = {name: settings.pop(name) for name in _AXES}
     if not grid and (repeated := [name for name, values in axes.items() if len(values) > 1]):
         raise InputError(f"--{repeated[0]} is given more than once. Add --grid to try each.")
@@ -105,20 +119,33 @@ def train(
         "show_progress": True,
     }
 
-    from paracade.training import cascades
-    from paracade.training import grid as grids
+    if preset == "svm":
+        from paracade.training import svm
 
-    if grid:
+        manifest = svm.train(pairs, output, chosen, **shared)
+        say(f"Preprocessing and features: {_svm_parts(manifest)}.")
+    elif grid:
+        from paracade.training import grid as grids
+
         manifest = grids.search(pairs, output, list(grids.grid(chosen, *axes.values())), **shared)
-        for trial in manifest.training["grid"]:
-            say(", ".join(f"{name} {value}" for name, value in trial.items()))
     else:
+        from paracade.training import cascades
+
         checkpoint = Path(f"{output.resolve()}.checkpoint.npz")
         if checkpoint.exists():
             say(f"Resuming from {checkpoint}.")
         manifest = cascades.train(pairs, output, chosen, checkpoint=checkpoint, **shared)
+    for trial in manifest.training.get("grid", ()):
+        say(", ".join(f"{name} {value}" for name, value in trial.items()))
     say(f"Wrote {output}. On the development pairs, which also chose its threshold:")
     show(manifest.metrics["dev"], as_json)
+
+
+def _svm_parts(manifest: Manifest) -> str:
+    """These depend on which lexicons were given."""
+    last = manifest.feature_groups[-1].get("settings", {})
+    steps = last["reader"]["settings"]["steps"] if "reader" in last else []
+    return ", ".join([*steps, *(group["name"] for group in manifest.feature_groups)])
 
 
 def _adjusted(name: str, settings: dict[str, Any]) -> "Preset":

@@ -16,6 +16,8 @@ class FeatureGroup(Part, ABC):
     features: ClassVar[tuple[str, ...]]
     #: It runs a tagger, and so needs `Normalised.cased`.
     needs_case: ClassVar[bool] = False
+    #: It reads `Normalised.topic`.
+    needs_topic = False
     #: Its features are known to be the same whichever text comes first.
     symmetric: ClassVar[bool] = False
 

@@ -12,9 +12,10 @@ from paracade.errors import InputError
 from paracade.features.base import FeatureGroup, Preprocessor
 from paracade.features.groups import EDGE_GROUPS, StaticGroup
 from paracade.parts import describe, fingerprint
-from paracade.text import Normalised
+from paracade.text import Normalised, Normaliser
 
 _BLANK = Normalised("")
+_NORMALISER = Normaliser()
 
 
 class Featurizer:
@@ -29,6 +30,7 @@ class Featurizer:
         self.cache = cache or Cache()
         self.feature_names = [feature for group in self.groups for feature in group.features]
         self.needs_case = preprocessor is not None or any(group.needs_case for group in self.groups)
+        self.needs_topic = any(group.needs_topic for group in self.groups)
         self.symmetric = all(group.symmetric for group in self.groups)
         for group in self.groups:
             if isinstance(group, StaticGroup) and not isinstance(embedder, StaticEmbedder):
@@ -41,6 +43,13 @@ class Featurizer:
         files: dict[str, bytes] = {}
         entries = [describe(part, files) for part in (self.embedder, *self.groups, self.preprocessor) if part]
         return fingerprint(ascii(entries).encode(), *files.values())
+
+    def with_topics(self, texts: list[Normalised], topics: list[str] | None) -> list[Normalised]:
+        """`texts` are the left texts and then the right, and there is a topic for each pair."""
+        if topics is None or not self.needs_topic:
+            return texts
+        plain = {topic: _NORMALISER(topic).text for topic in set(topics)}
+        return [text._replace(topic=plain[topic]) for text, topic in zip(texts, topics * 2, strict=True)]
 
     def analyse(self, texts: Iterable[Normalised]) -> tuple[Analysed, Positions]:
         """Analyse each distinct text once, and give each text's position among them."""

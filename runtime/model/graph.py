@@ -52,7 +52,7 @@ class Graph:
         self._outputs = [self._session.get_outputs()[0].name]
         self.providers: list[str] = self._session.get_providers()
         self.device = "cuda" if _CUDA in self.providers else "cpu"
-        self.token_width = next(i.shape[-1] for i in self._session.get_inputs() if i.name == "tokens")
+        self.token_width = next((i.shape[-1] for i in self._session.get_inputs() if i.name == "tokens"), 0)
         #: As the export recorded them, with spaces between.
         self.features: str = self._session.get_modelmeta().custom_metadata_map.get("features", "")
         self._process = os.getpid()

@@ -62,7 +62,7 @@ class Scorer:
         texts, word_counts = analysed.normalised, analysed.texts.word_counts
         has_words = ((word_counts[left] > 0) & (word_counts[right] > 0)).tolist()
         for pair, (i, j) in enumerate(zip(left.tolist(), right.tolist(), strict=True)):
-            (a, literal_a, _), (b, literal_b, _) = texts[i], texts[j]
+            (a, literal_a, _, _), (b, literal_b, _, _) = texts[i], texts[j]
             if has_words[pair] and a != b and a.isascii() and b.isascii():
                 undecided.append(pair)
             elif a == b or literal_a or literal_b or not a or not b:
@@ -79,9 +79,7 @@ class Scorer:
         self, analysed: Analysed, left: Positions, right: Positions, lengths: NDArray[np.int32]
     ) -> NDArray[np.float32]:
         if not self.manifest.symmetric:
-            texts = analysed.normalised
-            swap = np.array([texts[i] > texts[j] for i, j in zip(left, right, strict=True)], bool)
-            left, right = np.where(swap, right, left), np.where(swap, left, right)
+            left, right = analysed.in_order(left, right)
         scores = np.empty(len(left), np.float32)
         for batch, length in batches_by_length(lengths, _BATCH_TOKENS[self.graph.device]):
             scores[batch] = self.graph.run(
@@ -92,8 +90,12 @@ class Scorer:
     def _score_windows(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
         texts = analysed.normalised
         splits = [windows.split(texts[i].text, texts[j].text) for i, j in zip(left, right, strict=True)]
-        parts = [window for split in splits for window in split.windows]
-        cut, at = self.featurizer.analyse(Normalised(text) for part in parts for text in (part.a, part.b))
+        cut, at = self.featurizer.analyse(
+            Normalised(text, topic=texts[i].topic)
+            for i, split in zip(left, splits, strict=True)
+            for window in split.windows
+            for text in (window.a, window.b)
+        )
         at_a, at_b = at.reshape(-1, 2).T.copy()
         # The graph takes any length, so a window of many short pieces is read whole.
         scores = self._score(cut, at_a, at_b, limit=np.inf)

@@ -17,6 +17,8 @@ class Normalised(NamedTuple):
     literal: bool = False
     #: The same with its case, filled in only for a model whose taggers need it.
     cased: str = ""
+    #: Its pair's, filled in only for a model that takes one.
+    topic: str = ""
 
 
 class Normaliser:
@@ -34,7 +36,7 @@ class Normaliser:
     def __call__(self, text: str) -> Normalised:
         if self.is_plain(text):
             return Normalised(" ".join(text.lower().split()))
-        cased, literal, _ = self.cased(text)
+        cased, literal, *_ = self.cased(text)
         # Case folding can leave a letter decomposed.
         return Normalised(compose("NFC", cased.casefold()), literal)
 

@@ -109,7 +109,7 @@ def _editor(data: Path, texts: dict[str, list[str]], embedder: StaticEmbedder, s
 
 
 def _distinct_normalised(texts: list[str]) -> list[str]:
-    return list(dict.fromkeys(text for text, literal, _ in map(Normaliser(), texts) if text and not literal))
+    return list(dict.fromkeys(text for text, literal, *_ in map(Normaliser(), texts) if text and not literal))
 
 
 def _normalised(pairs: Pairs) -> Pairs:

@@ -27,7 +27,7 @@ class Annotator(Part):
     @classmethod
     def open(cls, pipeline: str = "en_core_web_sm") -> Self:
         """With the installed version of a spaCy pipeline, and NLTK's English stop words."""
-        return cls(pipeline, installed_version(pipeline), _english_stop_words())
+        return cls(pipeline, installed_version(pipeline), english_stop_words())
 
     def settings(self) -> dict[str, Any]:
         return {"pipeline": self.pipeline, "pipeline_version": self.pipeline_version, "file": self._file}
@@ -66,7 +66,7 @@ class AnnotatedGroup(FeatureGroup):
         return {"annotator": self.annotator}
 
 
-def _english_stop_words() -> list[str]:
+def english_stop_words() -> list[str]:
     with needs_extra("linguistic"):
         import nltk
     try:

@@ -2,11 +2,13 @@
 
 import functools
 import threading
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 from paracade.errors import InputError, MissingExtraError, ModelError
 from paracade.extras import needs_extra
 
+_Found = TypeVar("_Found")
 # A pipeline adds to its vocabulary as it reads.
 _LOCK = threading.Lock()
 # spaCy's memory grows with the characters in a batch, which it counts in texts.
@@ -24,13 +26,24 @@ class Token(NamedTuple):
     space_after: str
 
 
-def installed_version(name: str) -> str:
+def installed_version(name: str, with_parser: bool = False) -> str:
     with _LOCK:
-        return str(_load(name).meta["version"])
+        return str(_load(name, with_parser).meta["version"])
 
 
 def tag(name: str, version: str, texts: list[str]) -> list[list[Token]]:
-    if (installed := installed_version(name)) != version:
+    return _run(name, version, False, texts, lambda doc: list(map(_token, doc)))
+
+
+def parse(name: str, version: str, texts: list[str], read: Callable[[Any], _Found]) -> list[_Found]:
+    """With the parser, which noun chunks need. `read` must keep nothing of spaCy's."""
+    return _run(name, version, True, texts, read)
+
+
+def _run(
+    name: str, version: str, with_parser: bool, texts: list[str], read: Callable[[Any], _Found]
+) -> list[_Found]:
+    if (installed := installed_version(name, with_parser)) != version:
         raise ModelError(
             f"The model was trained with version {version} of the spaCy pipeline {name}, and {installed} "
             f"would change its scores. Train it again, or run: "
@@ -40,8 +53,8 @@ def tag(name: str, version: str, texts: list[str]) -> list[list[Token]]:
     texts = [text.encode(errors="replace").decode() for text in texts]
     batch_size = max(1, _BATCH_CHARACTERS // max([1, *map(len, texts)]))
     # The zone forgets these texts' words afterwards, so that a long-lived process does not grow.
-    with _LOCK, _load(name).memory_zone():
-        return [list(map(_token, doc)) for doc in _load(name).pipe(texts, batch_size=batch_size)]
+    with _LOCK, (pipeline := _load(name, with_parser)).memory_zone():
+        return list(map(read, pipeline.pipe(texts, batch_size=batch_size)))
 
 
 def _token(token: Any) -> Token:
@@ -51,17 +64,17 @@ def _token(token: Any) -> Token:
 
 
 @functools.cache
-def _load(name: str) -> Any:
+def _load(name: str, with_parser: bool) -> Any:
     with needs_extra("linguistic"):
         import spacy
     try:
-        pipeline = spacy.load(name, exclude=["parser", "senter"])
+        pipeline = spacy.load(name, exclude=["senter", "lemmatizer" if with_parser else "parser"])
     except OSError as error:
         raise MissingExtraError(
             f"The spaCy pipeline {name!r} is not installed. Run: python -m spacy download {name}"
         ) from error
     except (AttributeError, ImportError, TypeError, ValueError) as error:
         raise InputError(f"{name!r} does not load as a spaCy pipeline: {error}. Choose another.") from error
-    if missing := sorted({"lemmatizer", "ner"} - set(pipeline.pipe_names)):
+    if missing := sorted({"parser" if with_parser else "lemmatizer", "ner"} - set(pipeline.pipe_names)):
         raise InputError(f"The spaCy pipeline {name!r} has no {' or '.join(missing)}. Try en_core_web_sm.")
     return pipeline

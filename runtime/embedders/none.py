@@ -1,0 +1,25 @@
+"""For a model that reads features alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.analysed import Analysed, Inputs, Positions
+from paracade.embedders.base import Embedder
+
+
+class WordCounts(NamedTuple):
+    counts: NDArray[np.int32]
+
+    def graph_inputs(self, left: Positions, right: Positions, length: int) -> Inputs:
+        return {}
+
+
+class NoEmbedder(Embedder):
+    name, version = "none", 1
+    token_width = 0
+
+    def analyse(self, analysed: Analysed) -> WordCounts:
+        has_text = np.array([bool(text.text) for text in analysed.prepared], np.int32)
+        return WordCounts(np.maximum(analysed.texts.word_counts, has_text))

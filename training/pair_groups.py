@@ -1,0 +1,58 @@
+"""Builds the SVM paper's feature groups, with the preprocessing that an `InputConfig` describes."""
+
+from collections.abc import Iterable
+
+from paracade.errors import InputError
+from paracade.features.base import FeatureGroup
+from paracade.features.linguistic.annotator import english_stop_words
+from paracade.features.linguistic.pipeline import installed_version
+from paracade.features.pairwise.lexical import StringSimilarity, Trigrams, WordGrams
+from paracade.features.pairwise.reader import PairReader
+from paracade.features.pairwise.semantic import PhraseOverlap, WordOverlap
+from paracade.features.pairwise.subjectivity import Subjectivity
+from paracade.features.pairwise.syntactic import EntityOverlap, PosAgreement
+from paracade.features.pairwise.words import Tagger
+from paracade.training.config import InputConfig
+from paracade.training.lexicons import located, read_clues, read_spellings
+
+STEPS = ("topic", "slang", "han_baldwin", "entity_tags", "entity_boundaries", "synonyms")
+_PLAIN = {
+    group.name: group
+    for group in (
+        WordGrams,
+        Trigrams,
+        StringSimilarity,
+        PosAgreement,
+        EntityOverlap,
+        WordOverlap,
+        PhraseOverlap,
+    )
+}
+GROUPS = (*_PLAIN, Subjectivity.name)
+
+
+def default_groups(config: InputConfig) -> list[str]:
+    return list(GROUPS if config.mpqa else _PLAIN)
+
+
+def pair_groups(
+    names: Iterable[object], config: InputConfig, tagger: Tagger | None = None
+) -> list[FeatureGroup]:
+    """Those of `names` that are the paper's, in its order."""
+    chosen = [name for name in GROUPS if name in names]
+    if not chosen:
+        return []
+    # The later dictionary wins, and the slang's entries were written by people.
+    paths = {"han_baldwin": config.han_baldwin, "slang": config.slang}
+    steps = (
+        [step for step in STEPS if paths.get(step, True)] if config.preprocess is None else config.preprocess
+    )
+    if unknown := [step for step in steps if step not in STEPS]:
+        raise InputError(f"There is no preprocessing step {unknown[0]!r}. Choose from {', '.join(STEPS)}.")
+    files = [located(name, path) for name, path in paths.items() if name in steps]
+    clues = read_clues(located("mpqa", config.mpqa)) if Subjectivity.name in chosen else {}
+    stop_words = frozenset(english_stop_words())
+    spellings = {key: value for file in files for key, value in read_spellings(file, stop_words).items()}
+    tagger = tagger or Tagger(config.spacy, installed_version(config.spacy, with_parser=True))
+    reader = PairReader(tagger, [step for step in STEPS if step in steps], spellings, stop_words)
+    return [_PLAIN[name](reader) if name in _PLAIN else Subjectivity(reader, clues) for name in chosen]
