@@ -14,8 +14,7 @@ from benchmarks.multicascade.plan import splits
 from benchmarks.record import RESULTS, machine, save, target
 from paracade import Detector
 from paracade.cache import Cache
-from paracade.embedders.none import NoEmbedder
-from paracade.features import Featurizer
+from paracade.features.groups import EDGE_GROUPS
 from paracade.features.linguistic.dictionary import Dictionary
 from paracade.features.pairwise.words import Tagger, Word
 from paracade.model.folder import Model
@@ -27,12 +26,13 @@ from paracade.training.config import InputConfig
 from paracade.training.corpora import read_pairs, training_file
 from paracade.training.evaluation import assess
 from paracade.training.examples import analyse_pairs
-from paracade.training.pair_groups import GROUPS, STEPS, pair_groups
+from paracade.training.featurizers import build_featurizer
+from paracade.training.pair_groups import STEPS
 from paracade.training.pairs import Pairs
 from paracade.training.presets import PRESETS
 
 #: What each row adds, of steps and groups. The paper has no row for its word overlap or its normalising.
-_ABLATION = {
+_ABLATION: dict[str, tuple[str, ...]] = {
     "Baseline": ("slang", "han_baldwin", "word_grams", "jaro_winkler"),
     "+Trigrams": ("trigrams",),
     "+Topic removal": ("topic",),
@@ -41,8 +41,9 @@ _ABLATION = {
     "+Phrase overlap": ("word_overlap", "phrase_overlap"),
     "+NE features": ("entity_tags", "entity_boundaries", "entity_overlap"),
 }
-_FINAL = "+NE features"
-_FIGURES = ("accuracy", "precision", "recall", "f1", "best_f1", "pearson")
+_MSRP = {"Final model": sum(_ABLATION.values(), ()), "+Subjectivity": ("subjectivity",)}
+_OURS = {"+Paracade's features": tuple(group.name for group in EDGE_GROUPS)}
+_FIGURES = ("threshold", "accuracy", "precision", "recall", "f1", "best_f1", "pearson")
 
 
 class PitTags(Tagger):
@@ -75,9 +76,10 @@ def _inside(mark: str, place: int) -> str:
 @click.option("--work", type=Path, default="build/svm", help="For the cache and the final models.")
 @click.option("-o", "--output", type=Path, default=RESULTS / "svm.json")
 def main(data: Path, work: Path, output: Path) -> None:
-    """Rerun the SVM paper, and write JSON. Each corpus's headline is the paper's final model, with spaCy."""
+    """Rerun the SVM paper, and write JSON. Each corpus's headline is its best row on development data."""
     lexicons, folder = data / "lexicons", data / "pit2015"
     config = InputConfig(
+        embedder="none",
         slang=str(lexicons / "noslang.tsv"),
         han_baldwin=str(lexicons / "emnlp_dict.txt"),
         mpqa=str(lexicons / "subjclueslen1-HLTEMNLP05.tff"),
@@ -87,39 +89,45 @@ def main(data: Path, work: Path, output: Path) -> None:
         "msrp": splits(data, "msrp").test,
     }
     own_tags = PitTags([training_file(folder, ".data"), folder / "dev.data", folder / "test.data"])
-    results: dict[str, Any] = {"machine": machine("scikit-learn", "spacy"), "predictions": {}}
+    results: dict[str, Any] = {"machine": machine("scikit-learn", "spacy"), "headline": {}, "predictions": {}}
 
-    def run(corpus: str, parts: Sequence[str], tagger: Tagger | None, is_headline: bool) -> dict[str, Any]:
+    def run(
+        corpus: str, parts: list[str], tagger: Tagger | None, is_timed: bool
+    ) -> tuple[dict[str, Any], str]:
         click.echo(f"{corpus}: {' '.join(parts)}", err=True)
-        inputs = replace(config, preprocess=tuple(step for step in STEPS if step in parts))
-        featurizer = Featurizer(NoEmbedder(), pair_groups(parts, inputs, tagger), cache=Cache(work / "cache"))
+        steps, groups = (
+            tuple(part for part in parts if (part in STEPS) == is_step) for is_step in (True, False)
+        )
+        inputs = replace(config, preprocess=steps, groups=groups)
+        featurizer = build_featurizer(inputs, [], Cache(work / "cache"), tagger)
         model = svm.fit(*splits(data, corpus)[:2], featurizer, PRESETS["svm"], name=corpus)
         test, manifest = tests[corpus], model.manifest
         scores = Scorer(model, "cpu", featurizer).score(*analyse_pairs(test, featurizer))
-        found, speed = assess(scores, test, manifest.threshold), {}
-        if is_headline:
-            calls = (scores >= np.float32(manifest.threshold))[~np.isnan(test.labels)]
-            results["predictions"][corpus] = "".join("01"[call] for call in calls.tolist())
-            speed = {"pairs_per_second": _speed(model, work / corpus, test, scores)}
-        chosen = manifest.training["svm"] | {
-            "threshold": manifest.threshold,
-            "dev_f1": manifest.metrics["dev"]["f1"],
-        }
-        return chosen | {name: found[name] for name in _FIGURES} | speed
+        found = assess(scores, test, manifest.threshold)
+        figures = manifest.training["svm"] | {name: found[name] for name in _FIGURES}
+        if is_timed:
+            figures["pairs_per_second"] = _speed(model, work / corpus, test, scores)
+        calls = (scores >= np.float32(manifest.threshold))[~np.isnan(test.labels)]
+        return figures, "".join("01"[call] for call in calls.tolist())
 
-    for name, tagger in {"pit": None, "pit_own_tags": own_tags}.items():
-        results[name], parts = {}, list[str]()
-        for row, added in _ABLATION.items():
+    for name, corpus, rows, tagger in (
+        ("pit", "pit", _ABLATION | _OURS, None),
+        ("pit_own_tags", "pit", _ABLATION, own_tags),
+        ("msrp", "msrp", _MSRP | _OURS, None),
+    ):
+        results[name], parts, predictions = {}, list[str](), {}
+        for row, added in rows.items():
             parts += added
-            results[name][row] = run("pit", parts, tagger, tagger is None and row == _FINAL)
-    results["msrp"] = {
-        _FINAL: run("msrp", [*STEPS, *GROUPS[:-1]], None, False),
-        "+Subjectivity": run("msrp", [*STEPS, *GROUPS], None, True),
-    }
+            is_timed = tagger is None and row in list(rows)[-2:]
+            results[name][row], predictions[row] = run(corpus, parts, tagger, is_timed)
+        if tagger is None:
+            best = max(rows, key=lambda row: results[corpus][row]["dev_average_precision"])
+            results["headline"][corpus], results["predictions"][corpus] = best, predictions[best]
+    pit, msrp = (results[corpus][results["headline"][corpus]] for corpus in ("pit", "msrp"))
     results["targets"] = {
-        "pit_f1": target(results["pit"][_FINAL]["f1"], "at_least", 0.68),
-        "msrp_f1": target(results["msrp"]["+Subjectivity"]["f1"], "at_least", 0.82),
-        "msrp_accuracy": target(results["msrp"]["+Subjectivity"]["accuracy"], "at_least", 0.74),
+        "pit_f1": target(pit["f1"], "at_least", 0.68),
+        "msrp_f1": target(msrp["f1"], "at_least", 0.82),
+        "msrp_accuracy": target(msrp["accuracy"], "at_least", 0.74),
     }
     save(results, output)
 

@@ -11,6 +11,7 @@ KNOWN_PARTS = {
     ("static", 1): "paracade.embedders.static:StaticEmbedder",
     ("encoded", 1): "paracade.embedders.encoded:EncodedEmbedder",
     ("none", 1): "paracade.embedders.none:NoEmbedder",
+    ("static_for_features", 1): "paracade.embedders.none:TableForFeatures",
     ("word_vectors", 1): "paracade.embedders.word_vectors:WordVectors",
     ("transformer", 1): "paracade.embedders.transformer:Transformer",
     ("elmo", 1): "paracade.embedders.hub:Elmo",

@@ -1,10 +1,12 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from small_wordnet import write_wordnet
 
 from paracade import Detector
 from paracade.cli import main
@@ -61,3 +63,9 @@ def stop_words(tmp_path_factory):
         patch.setenv("NLTK_DATA", os.pathsep.join(filter(None, [str(folder), os.environ.get("NLTK_DATA")])))
         patch.setattr(nltk.data, "path", [str(folder), *nltk.data.path])
         yield words
+
+
+@pytest.fixture(scope="session")
+def wordnet(stop_words):
+    """A few synsets in WordNet's own format, in place of NLTK's."""
+    write_wordnet(Path(sys.modules["nltk"].data.path[0]) / "corpora" / "wordnet")

@@ -11,7 +11,7 @@ class InputConfig:
     #: "static" for the bundled table, "none" for an SVM, or what `open_encoder` takes.
     embedder: str = "static"
     #: Names of the edge model's groups and the SVM's, and numbers of the multi-cascade paper's (section 5.3).
-    #: None is all of the edge model's that the embedder allows, or with no embedder the SVM's.
+    #: None is all of the edge model's that the embedder allows, and with no embedder the SVM's too.
     groups: tuple[str | int, ...] | None = None
     #: For the paper's groups 3 and 4.
     contextual_encoder: str = ELMO

@@ -1,6 +1,5 @@
 """Builds the featurizer that an `InputConfig` describes."""
 
-from collections.abc import Callable
 from functools import cache, partial
 
 from paracade.analysed import Analysed
@@ -8,12 +7,13 @@ from paracade.cache import Cache
 from paracade.embedders import Embedder
 from paracade.embedders.choose import open_encoder
 from paracade.embedders.encoded import EncodedEmbedder
-from paracade.embedders.none import NoEmbedder
+from paracade.embedders.none import NoEmbedder, TableForFeatures
 from paracade.errors import InputError
 from paracade.features import Featurizer
 from paracade.features.base import FeatureGroup
 from paracade.features.groups import EDGE_GROUPS, StaticGroup
 from paracade.features.linguistic import Annotator, NoisyText, paper_groups
+from paracade.features.pairwise.words import Tagger
 from paracade.inputs import normalise_within_limit
 from paracade.model.folder import Model
 from paracade.text import Normaliser
@@ -24,10 +24,12 @@ _EDGE_GROUPS = {group.name: group for group in EDGE_GROUPS}
 _PAPER_GROUPS = range(1, 11)
 
 
-def build_featurizer(config: InputConfig, texts: list[str], store: Cache) -> Featurizer:
-    """`texts` are the training texts, which document frequencies are counted on."""
+def build_featurizer(
+    config: InputConfig, texts: list[str], store: Cache, tagger: Tagger | None = None
+) -> Featurizer:
+    """`texts` are the training texts, which document frequencies are counted on. `tagger` replaces spaCy."""
     allowed = [g.name for g in EDGE_GROUPS if config.embedder == "static" or not isinstance(g, StaticGroup)]
-    usual = default_groups(config) if config.embedder == "none" else allowed
+    usual = [*_EDGE_GROUPS, *default_groups(config)] if config.embedder == "none" else allowed
     wanted = usual if config.groups is None else config.groups
     for group in wanted:
         if group not in (*_EDGE_GROUPS, *_PAPER_GROUPS, *GROUPS):
@@ -37,8 +39,13 @@ def build_featurizer(config: InputConfig, texts: list[str], store: Cache) -> Fea
             )
     encoder, annotator = cache(open_encoder), cache(partial(Annotator.open, config.spacy))
     static = cache(lambda: Model.load().featurizer().embedder)
-    plain: dict[str, Callable[[], Embedder]] = {"static": static, "none": NoEmbedder}
-    embedder = plain.get(config.embedder, lambda: EncodedEmbedder(encoder(config.embedder)))()
+    embedder: Embedder
+    if config.embedder != "none":
+        embedder = static() if config.embedder == "static" else EncodedEmbedder(encoder(config.embedder))
+    elif any(isinstance(_EDGE_GROUPS.get(str(group)), StaticGroup) for group in wanted):
+        embedder = TableForFeatures.restore({}, static().files())
+    else:
+        embedder = NoEmbedder()
     noisy = NoisyText.open(annotator(), config.dictionary) if config.noisy or config.dictionary else None
 
     def corpus() -> Analysed:
@@ -53,4 +60,4 @@ def build_featurizer(config: InputConfig, texts: list[str], store: Cache) -> Fea
         sentence=partial(encoder, config.sentence_encoder),
         corpus=corpus,
     )
-    return Featurizer(embedder, groups + pair_groups(wanted, config), noisy, store)
+    return Featurizer(embedder, groups + pair_groups(wanted, config, tagger), noisy, store)

@@ -1,5 +1,6 @@
 """Trains a support vector machine on features, and writes it as a model folder. It needs no TensorFlow."""
 
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
@@ -146,7 +147,8 @@ def _folds(labels: NDArray[np.int64], families: NDArray[np.intp], seed: int) -> 
 def _export(pipeline: Any, names: list[str], sample: NDArray[np.float32]) -> bytes:
     """The scaler, the machine and its calibration, with the probability of a duplicate as the one output."""
     inputs = [("features", FloatTensorType([None, len(names)]))]
-    model = convert_sklearn(pipeline, "svm", inputs, target_opset=_OPSETS, options={"zipmap": False})
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        model = convert_sklearn(pipeline, "svm", inputs, target_opset=_OPSETS, options={"zipmap": False})
     graph = model.graph
     graph.initializer.append(onnx.numpy_helper.from_array(np.array(1), "duplicate"))
     graph.node.append(onnx.helper.make_node("Gather", ["probabilities", "duplicate"], ["score"], axis=1))

@@ -1,4 +1,4 @@
-"""For a model that reads features alone."""
+"""For a model that reads features alone, and no tokens."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from paracade.analysed import Analysed, Inputs, Positions
 from paracade.embedders.base import Embedder
+from paracade.embedders.static import StaticEmbedder, StaticEmbedding
 
 
 class WordCounts(NamedTuple):
@@ -23,3 +24,20 @@ class NoEmbedder(Embedder):
     def analyse(self, analysed: Analysed) -> WordCounts:
         has_text = np.array([bool(text.text) for text in analysed.prepared], np.int32)
         return WordCounts(np.maximum(analysed.texts.word_counts, has_text))
+
+
+class VectorsOnly(StaticEmbedding):
+    def graph_inputs(self, left: Positions, right: Positions, length: int) -> Inputs:
+        return {}
+
+
+class TableForFeatures(StaticEmbedder):
+    """The static table, for the feature groups that read it."""
+
+    name, version = "static_for_features", 1
+
+    def _token_width(self) -> int:
+        return 0
+
+    def analyse(self, analysed: Analysed) -> VectorsOnly:
+        return VectorsOnly(self.embed(analysed.texts), NoEmbedder().analyse(analysed).counts)

@@ -36,10 +36,10 @@ class StaticEmbedder(Embedder):
         idf: NDArray[np.float16],
     ) -> None:
         self._pieces = pieces
-        self._arrays = {"directions": directions, "lengths": lengths, "idf": idf}
+        self._arrays: dict[str, NDArray[Any]] = {"directions": directions, "lengths": lengths, "idf": idf}
         self._vocabulary = kernels.Vocabulary(pieces)
         self._table = kernels.Table(directions, lengths.astype(np.float32), idf.astype(np.float32))
-        self.token_width = directions.shape[1] + len(kernels.TOKEN_HINTS)
+        self.token_width = self._token_width()
 
     @classmethod
     def from_vectors(cls, pieces: list[str], vectors: NDArray[np.float32], idf: NDArray[np.float32]) -> Self:
@@ -65,3 +65,6 @@ class StaticEmbedder(Embedder):
     def analyse(self, analysed: Analysed) -> StaticEmbedding:
         embedded = self.embed(analysed.texts)
         return StaticEmbedding(embedded, embedded.tokens.counts)
+
+    def _token_width(self) -> int:
+        return int(self._arrays["directions"].shape[1]) + len(kernels.TOKEN_HINTS)
