@@ -41,7 +41,10 @@ _ABLATION: dict[str, tuple[str, ...]] = {
     "+Phrase overlap": ("word_overlap", "phrase_overlap"),
     "+NE features": ("entity_tags", "entity_boundaries", "entity_overlap"),
 }
-_MSRP = {"Final model": sum(_ABLATION.values(), ()), "+Subjectivity": ("subjectivity",)}
+_MSRP = {
+    "Final model": tuple(part for row in _ABLATION.values() for part in row if part != "topic"),
+    "+Subjectivity": ("subjectivity",),
+}
 _OURS = {"+Paracade's features": tuple(group.name for group in EDGE_GROUPS)}
 _FIGURES = ("threshold", "accuracy", "precision", "recall", "f1", "best_f1", "pearson")
 

@@ -9,6 +9,7 @@ from paracade.errors import (
     InputError,
     LongTextWarning,
     MissingExtraError,
+    MissingTopicWarning,
     ModelError,
     ParacadeError,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "LongTextWarning",
     "Matches",
     "MissingExtraError",
+    "MissingTopicWarning",
     "ModelError",
     "ParacadeError",
     "__version__",

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from paracade.comparison import Comparison, Match, find_signals, match_of_duplicate
 from paracade.dedup.result import Deduplication
-from paracade.errors import InputError, LongTextWarning
+from paracade.errors import InputError, LongTextWarning, MissingTopicWarning
 from paracade.inputs import MAX_CHARACTERS, as_text, as_texts, normalise_within_limit
 from paracade.model.folder import Model
 from paracade.model.scorer import Scorer
@@ -86,6 +86,7 @@ class Detector:
         for name, others in (("texts_b", b), ("topics", a if subjects is None else subjects)):
             if len(others) != len(a):
                 raise InputError(f"texts_a has {len(a)} texts but {name} has {len(others)}. Pair them up.")
+        self._note_topics(subjects)
         sizes = np.array([list(map(len, a)), list(map(len, b))], np.int64)
         _warn_of_long_texts(sizes, "pairs")
         scores = np.empty(len(a), np.float32)
@@ -112,6 +113,7 @@ class Detector:
             raise InputError(
                 f"A text has {longest:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
             )
+        self._note_topics(topic)
         pair = self._scorer.featurizer.with_topics(list(map(self._normalise, raw)), [as_text(topic, "topic")])
         score = float(self._scorer.score_texts(pair)[0])
         texts = pair[0].text, pair[1].text
@@ -145,10 +147,16 @@ class Detector:
         # Imported here to keep it out of the start-up time.
         from paracade.dedup.run import Settings, deduplicate
 
+        self._note_topics(None)
         settings = Settings(self.search_threshold if threshold is None else threshold, level, min_length)
         rows, reference = as_texts(texts, "texts"), None if against is None else as_texts(against, "against")
         _warn_of_long_texts(np.array([list(map(len, rows + (reference or [])))], np.int64), "rows")
         return deduplicate(self._matcher, settings, rows, groups, reference, against_groups, progress)
+
+    def _note_topics(self, given: object) -> None:
+        if given is None and self._scorer.featurizer.needs_topic:
+            message = "The model was trained with topics, and without them it finds many false matches."
+            warnings.warn(MissingTopicWarning(message), stacklevel=3)
 
 
 def _chunks(sizes: NDArray[np.int64], threads: int) -> Iterator[slice]:

@@ -31,3 +31,7 @@ class LongTextWarning(UserWarning):
     def __init__(self, message: str, count: int = 1) -> None:
         super().__init__(message)
         self.count = count
+
+
+class MissingTopicWarning(UserWarning):
+    """The model was trained with a topic for each pair, and is less accurate without."""

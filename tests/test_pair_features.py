@@ -55,6 +55,11 @@ def test_a_missed_entity_takes_its_tag_from_the_other_text():
     assert "".join(word.entity for word in cleaned) == "OOOBII"
 
 
+def test_an_entity_loses_its_article_and_its_possessive():
+    trimmed = steps.trim_entities(words("the/DT/B bank/NN/I of/IN/I york/NN/I 's/POS/I dog"))
+    assert steps.entities_of(trimmed) == [("bank", "of", "york")]
+
+
 def test_an_entity_is_extended_to_the_other_texts():
     short, long = words("go ravens/NN/B go ravens/NN/B"), words("baltimore/NN/B ravens/NN/I won")
     assert spelled(steps.correct_boundaries(short, long)) == "go baltimore ravens go baltimore ravens"
@@ -134,7 +139,9 @@ def test_a_negation_turns_the_polarity_of_its_clue(tmp_path):
 
 
 def test_a_dictionary_rewrites_no_word_or_number(tmp_path):
-    (tmp_path / "slang.tsv").write_text("u\tyou\nso\tsignificant other\ncat\tx\n404\tclueless\ndont\tdon\n")
+    (tmp_path / "slang.tsv").write_text(
+        "u\tyou\nso\tsignificant other\ncat\tx\n404\tclueless\ndont\tdon\nim\tx\n"
+    )
     assert lexicons.read_spellings(tmp_path / "slang.tsv", STOP) == {"u": "you"}
 
 

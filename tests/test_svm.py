@@ -3,13 +3,14 @@ import pickle
 import random
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from samples import labelled_rows, prose, write_csv
 
-from paracade import Detector, Index, InputError
+from paracade import Detector, Index, InputError, MissingTopicWarning
 from paracade.cache import Cache
 from paracade.cli import main
 from paracade.training import svm
@@ -18,6 +19,7 @@ from paracade.training.examples import Examples
 from paracade.training.featurizers import build_featurizer
 from paracade.training.pairs import Pairs
 
+pytestmark = pytest.mark.filterwarnings("ignore::paracade.MissingTopicWarning")
 UNSEEN = Pairs.from_rows(labelled_rows(40, seed=1))
 PLAIN = Preset(InputConfig(embedder="none", groups=("overlap", 2)))
 
@@ -66,6 +68,20 @@ def test_it_learns_and_keeps_a_detectors_promises(trained):
         0,
     ]
     assert not trained.compare(prose(5) + " " + prose(20, 1), prose(5) + " " + prose(20, 2)).is_duplicate
+
+
+def test_pairs_unlike_the_training_pairs_are_judged_by_their_overlap(trained):
+    long = "Zebras graze on the open plain while lions sleep in the shade of a tree. " * 2 + prose(2)
+    pairs = [("cat", "dog"), ("hello", "tax return"), (long, "Tax law is changing next year, " + prose(5, 1))]
+    assert [trained.compare(*pair).is_duplicate for pair in [*pairs, (long, "Oh, " + long)]] == [0, 0, 0, 1]
+
+
+def test_scoring_without_the_topics_that_it_learnt_with_is_warned_of(trained, folder, run):
+    with pytest.warns(MissingTopicWarning):
+        trained.score(["a cat"], ["a dog"])
+    with warnings.catch_warnings(action="default"):
+        result = run("score", "-", "--columns", "a", "b", "--model", folder, stdin="a,b\nx,y\n")
+    assert "trained with topics" in result.stderr
 
 
 def test_the_folder_has_no_pickle_and_was_refitted_on_all_pairs(folder):
@@ -139,6 +155,7 @@ def test_a_network_can_read_the_same_groups(spacy_pipeline, wordnet):
         ("--features subjectivity", "mpqa.cs.pitt.edu"),
         ("--preprocess spelling", "no preprocessing step 'spelling'"),
         ("--features none", "Give it a feature group"),
+        ("--features overlap --mpqa none.tff", "none.tff is not a file"),
         ("--epochs 3", "--epochs is for a network"),
     ],
 )

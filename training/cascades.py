@@ -62,7 +62,9 @@ def train(
         raise InputError("A control model needs independent cascades, or the features would shape them.")
     pairs, dev = split(pairs, dev, augment, fitting.seed)
     store = Cache(cache, show_progress=show_progress)
-    featurizer = featurizer or build_featurizer(preset.inputs, pairs.texts_a + pairs.texts_b, store)
+    featurizer = featurizer or build_featurizer(
+        preset.inputs, pairs.texts_a + pairs.texts_b, store, has_topics=any(pairs.topics or ())
+    )
     if not featurizer.embedder.token_width:
         raise InputError("A network needs an embedder. Choose one, or use --preset svm.")
     examples = Examples(pairs, featurizer, shape.max_tokens)

@@ -25,7 +25,12 @@ _PAPER_GROUPS = range(1, 11)
 
 
 def build_featurizer(
-    config: InputConfig, texts: list[str], store: Cache, tagger: Tagger | None = None
+    config: InputConfig,
+    texts: list[str],
+    store: Cache,
+    tagger: Tagger | None = None,
+    *,
+    has_topics: bool = False,
 ) -> Featurizer:
     """`texts` are the training texts, which document frequencies are counted on. `tagger` replaces spaCy."""
     allowed = [g.name for g in EDGE_GROUPS if config.embedder == "static" or not isinstance(g, StaticGroup)]
@@ -60,4 +65,4 @@ def build_featurizer(
         sentence=partial(encoder, config.sentence_encoder),
         corpus=corpus,
     )
-    return Featurizer(embedder, groups + pair_groups(wanted, config, tagger), noisy, store)
+    return Featurizer(embedder, groups + pair_groups(wanted, config, tagger, has_topics), noisy, store)

@@ -31,10 +31,17 @@ def located(name: str, path: str | None) -> Path:
 
 def read_spellings(path: Path, stop_words: Set[str]) -> dict[str, str]:
     """Only for what is no word or number. These dictionaries would rewrite "so", "cat" and "404"."""
+    entries = Dictionary.read(path).entries
+    if 2 * sum("=" in variant or "," in variant for variant in entries) > len(entries):
+        raise InputError(
+            f"{path} is no dictionary. Give a variant, a tab and its standard form on each line."
+        )
+    # "im" and "dont" are contractions, which the dictionaries make "Instant Message" and "don".
+    kept = {"im", "ive", *stop_words, *(word.replace("'", "") for word in stop_words)}
     return {
-        variant: standard
-        for variant, standard in Dictionary.read(path).entries.items()
-        if any(map(str.isalpha, variant)) and not _is_word(variant, stop_words)
+        variant: standard.lower()
+        for variant, standard in entries.items()
+        if any(map(str.isalpha, variant)) and variant not in kept and not _is_word(variant)
     }
 
 
@@ -56,9 +63,5 @@ def read_clues(path: Path) -> dict[str, list[int]]:
     return clues
 
 
-def _is_word(variant: str, stop_words: Set[str]) -> bool:
-    # "dont" is a negation as it stands, and one dictionary makes it "don".
-    is_negation = variant.endswith("nt") and f"{variant[:-1]}'t" in stop_words
-    return (
-        variant in stop_words or is_negation or (len(variant) >= _SHORTEST_WORD and wordnet.is_known(variant))
-    )
+def _is_word(variant: str) -> bool:
+    return len(variant) >= _SHORTEST_WORD and wordnet.is_known(variant)

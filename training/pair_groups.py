@@ -1,6 +1,6 @@
 """Builds the SVM paper's feature groups, with the preprocessing that an `InputConfig` describes."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from paracade.errors import InputError
 from paracade.features.base import FeatureGroup
@@ -11,7 +11,7 @@ from paracade.features.pairwise.reader import PairReader
 from paracade.features.pairwise.semantic import PhraseOverlap, WordOverlap
 from paracade.features.pairwise.subjectivity import Subjectivity
 from paracade.features.pairwise.syntactic import EntityOverlap, PosAgreement
-from paracade.features.pairwise.words import Tagger
+from paracade.features.pairwise.words import CLITICS, Tagger
 from paracade.training.config import InputConfig
 from paracade.training.lexicons import located, read_clues, read_spellings
 
@@ -36,22 +36,23 @@ def default_groups(config: InputConfig) -> list[str]:
 
 
 def pair_groups(
-    names: Iterable[object], config: InputConfig, tagger: Tagger | None = None
+    names: Collection[object], config: InputConfig, tagger: Tagger | None, has_topics: bool
 ) -> list[FeatureGroup]:
     """Those of `names` that are the paper's, in its order."""
-    chosen = [name for name in GROUPS if name in names]
-    if not chosen:
-        return []
     # The later dictionary wins, and the slang's entries were written by people.
     paths = {"han_baldwin": config.han_baldwin, "slang": config.slang}
-    steps = (
-        [step for step in STEPS if paths.get(step, True)] if config.preprocess is None else config.preprocess
-    )
+    for name, path in (paths | {"mpqa": config.mpqa}).items():
+        if path is not None:
+            located(name, path)
+    usual = [step for step in STEPS if (paths | {"topic": has_topics}).get(step, True)]
+    steps = usual if config.preprocess is None else config.preprocess
     if unknown := [step for step in steps if step not in STEPS]:
         raise InputError(f"There is no preprocessing step {unknown[0]!r}. Choose from {', '.join(STEPS)}.")
+    if not (chosen := [name for name in GROUPS if name in names]):
+        return []
     files = [located(name, path) for name, path in paths.items() if name in steps]
     clues = read_clues(located("mpqa", config.mpqa)) if Subjectivity.name in chosen else {}
-    stop_words = frozenset(english_stop_words())
+    stop_words = CLITICS.union(english_stop_words())
     spellings = {key: value for file in files for key, value in read_spellings(file, stop_words).items()}
     tagger = tagger or Tagger(config.spacy, installed_version(config.spacy, with_parser=True))
     reader = PairReader(tagger, [step for step in STEPS if step in steps], spellings, stop_words)

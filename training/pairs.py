@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from paracade.errors import InputError
 from paracade.parts import fingerprint
 
 DEV_SHARE = 0.1
@@ -30,8 +31,10 @@ class Pairs:
 
     @classmethod
     def join(cls, parts: Sequence["Pairs"]) -> Self:
-        has_topics = all(part.topics is not None for part in parts)
-        topics = [topic for part in parts for topic in part.topics or ()] if has_topics else None
+        has_topics = any(part.topics is not None for part in parts)
+        topics = (
+            [topic for part in parts for topic in part.topics or [""] * len(part)] if has_topics else None
+        )
         grades = [part.grades for part in parts if part.grades is not None]
         joined = cls.from_rows((row for part in parts for row in part.rows()), topics)
         return (
@@ -85,5 +88,9 @@ def split(
 ) -> tuple[Pairs, Pairs]:
     """The training and development pairs. Augmenting can derive a development pair, which is left out."""
     if dev is None:
+        if pairs.topics and pairs.families().max() == 0:
+            raise InputError(
+                "All pairs have one topic, and a topic is held out whole. Give --dev, or no topics."
+            )
         pairs, dev = pairs.hold_out(DEV_SHARE, seed)
     return augment(pairs).without(dev) if augment else pairs, dev

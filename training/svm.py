@@ -1,6 +1,5 @@
 """Trains a support vector machine on features, and writes it as a model folder. It needs no TensorFlow."""
 
-import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
@@ -21,14 +20,11 @@ from paracade.training.config import Preset
 from paracade.training.evaluation import average_precision, best_f1_threshold, measure, thresholds
 from paracade.training.examples import Examples
 from paracade.training.featurizers import build_featurizer
-from paracade.training.graph_check import check_graph
 from paracade.training.pairs import Pairs, split
 from paracade.training.presets import PRESETS
+from paracade.training.svm_graph import Guard, export_graph
 
 with needs_extra("svm"):
-    import onnx
-    from skl2onnx import convert_sklearn
-    from skl2onnx.common.data_types import FloatTensorType
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
     from sklearn.pipeline import make_pipeline
@@ -41,7 +37,6 @@ _COSTS = (0.3, 1, 3)
 #: The RBF kernel's gamma, times the number of features. At the smallest it is close to linear.
 _GAMMAS = (0.03, 0.15, 0.75)
 _FOLDS = 3
-_OPSETS = {"": 17, "ai.onnx.ml": 3}
 
 
 def train(
@@ -64,7 +59,9 @@ def train(
             "Use a sample, or --preset edge."
         )
     store = Cache(cache, show_progress=show_progress)
-    featurizer = build_featurizer(preset.inputs, pairs.texts_a + pairs.texts_b, store)
+    featurizer = build_featurizer(
+        preset.inputs, pairs.texts_a + pairs.texts_b, store, has_topics=any(pairs.topics or ())
+    )
     model = fit(pairs, dev, featurizer, preset, name=Path(output).resolve().name, data=data)
     model.save(output)
     return model.manifest
@@ -75,6 +72,8 @@ def fit(
 ) -> Model:
     if featurizer.embedder.token_width or not featurizer.groups:
         raise InputError("An SVM reads features and no tokens. Give it a feature group, and no embedder.")
+    # Scoring never shows the graph a text beside itself.
+    pairs, dev = (part.take(np.flatnonzero([a != b for a, b, _ in part.rows()])) for part in (pairs, dev))
     both = Pairs.join([pairs, dev])
     examples = Examples(both, featurizer, preset.network.max_tokens)
     # The scorer puts each pair in this order for a model that is not symmetric.
@@ -94,13 +93,15 @@ def fit(
     margins = cross_val_predict(
         machine, pipeline[0].transform(features), labels, cv=folds, method="decision_function"
     )
-    scores = pipeline[1].calibrated_classifiers_[0].calibrators[0].predict(margins).astype(np.float32)
+    scores = pipeline[1].calibrated_classifiers_[0].calibrators[0].predict(margins)
+    guard = Guard.fit(pipeline[0], features, labels, preset.fitting.seed)
+    scores = guard.blend(features, scores).astype(np.float32)
     # Where duplicates are the rarer kind, the most accurate threshold would miss most of them.
     chosen = best_f1_threshold(scores, examples.labels) if labels.mean() < 0.5 else None
     threshold, search_threshold = thresholds(scores, examples.labels, chosen)
     return Model.assemble(
         featurizer,
-        {GRAPH: _export(pipeline, featurizer.feature_names, features)},
+        {GRAPH: export_graph(pipeline, guard, featurizer.feature_names, features)},
         name=name,
         symmetric=featurizer.symmetric,
         max_tokens=preset.network.max_tokens,
@@ -142,20 +143,3 @@ def _folds(labels: NDArray[np.int64], families: NDArray[np.intp], seed: int) -> 
         f"Calibrating needs duplicates and others in at least {_FOLDS} topics or distinct pairs each. "
         "Give more labelled pairs, or leave out the topics."
     )
-
-
-def _export(pipeline: Any, names: list[str], sample: NDArray[np.float32]) -> bytes:
-    """The scaler, the machine and its calibration, with the probability of a duplicate as the one output."""
-    inputs = [("features", FloatTensorType([None, len(names)]))]
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        model = convert_sklearn(pipeline, "svm", inputs, target_opset=_OPSETS, options={"zipmap": False})
-    graph = model.graph
-    graph.initializer.append(onnx.numpy_helper.from_array(np.array(1), "duplicate"))
-    graph.node.append(onnx.helper.make_node("Gather", ["probabilities", "duplicate"], ["score"], axis=1))
-    del graph.output[:]
-    graph.output.append(onnx.helper.make_tensor_value_info("score", onnx.TensorProto.FLOAT, [None]))
-    model.metadata_props.add(key="features", value=" ".join(names))
-    content: bytes = model.SerializeToString()
-    batches = [{"features": rows} for rows in (sample[:1], sample[:500])]
-    check_graph(content, lambda batch: pipeline.predict_proba(batch["features"])[:, 1], batches)
-    return content

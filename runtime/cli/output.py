@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from paracade.errors import LongTextWarning
+from paracade.errors import LongTextWarning, MissingTopicWarning
 from paracade.inputs import MAX_CHARACTERS
 
 
@@ -38,6 +38,8 @@ def reporting_long_texts() -> Iterator[None]:
     """Turn the library's warnings for each batch into one line at the end."""
     with warnings.catch_warnings(record=True, action="always", category=LongTextWarning) as caught:
         yield
+    for message in {str(entry.message) for entry in caught if entry.category is MissingTopicWarning}:
+        say(f"Warning: {message}")
     if count := sum(entry.message.count for entry in caught if isinstance(entry.message, LongTextWarning)):
         say(
             f"Warning: {count:,} of the rows had a text of over {MAX_CHARACTERS:,} characters. "

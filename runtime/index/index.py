@@ -50,6 +50,7 @@ class Index:
         allow: Iterable[str] = (),
     ) -> None:
         self._detector = detector = detector or Detector()
+        detector._note_topics(None)
         self.threshold = as_threshold(detector.search_threshold if threshold is None else threshold)
         self._max_age = as_max_age(max_age)
         allowed = [allow] if isinstance(allow, str) else as_texts(list(allow), "allow")

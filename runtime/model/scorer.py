@@ -91,16 +91,22 @@ class Scorer:
         texts = analysed.normalised
         splits = [windows.split(texts[i].text, texts[j].text) for i, j in zip(left, right, strict=True)]
         cut, at = self.featurizer.analyse(
-            Normalised(text, topic=texts[i].topic)
-            for i, split in zip(left, splits, strict=True)
+            _part_of(texts[whole], text)
+            for i, j, split in zip(left, right, splits, strict=True)
             for window in split.windows
-            for text in (window.a, window.b)
+            for whole, text in zip(sorted((i, j), key=texts.__getitem__), window[:2], strict=True)
         )
         at_a, at_b = at.reshape(-1, 2).T.copy()
         # The graph takes any length, so a window of many short pieces is read whole.
         scores = self._score(cut, at_a, at_b, limit=np.inf)
         contrasts = Contrast.changes(cut.texts, at_a, at_b)
         return np.minimum(windows.combine(splits, scores, contrasts), _BELOW_ONE)
+
+
+def _part_of(whole: Normalised, text: str) -> Normalised:
+    """It keeps its case, unless folding that changed the text's length."""
+    at = whole.text.find(text) if len(whole.cased) == len(whole.text) else -1
+    return Normalised(text, cased=whole.cased[at : at + len(text)] if at >= 0 else "", topic=whole.topic)
 
 
 def batches_by_length(lengths: NDArray[np.int32], budget: int) -> Iterator[tuple[Positions, int]]:

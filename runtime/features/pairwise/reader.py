@@ -58,7 +58,7 @@ class PairReader(Part):
 
     def _texts(self, analysed: Analysed) -> list[list[Word]]:
         texts = [text.cased or text.text for text in analysed.prepared]
-        tagged = self.tagger.words(texts, self._dictionary, analysed.cache)
+        tagged = map(steps.trim_entities, self.tagger.words(texts, self._dictionary, analysed.cache))
         if "topic" not in self.steps:
             return list(tagged)
         # The topic was corrected along with the text.

@@ -4,7 +4,7 @@ from collections.abc import Set
 from itertools import pairwise
 
 from paracade.features.pairwise.wordnet import senses
-from paracade.features.pairwise.words import Word, spans, word_class
+from paracade.features.pairwise.words import CLITICS, Word, spans, word_class
 
 
 def remove_topic(words: list[Word], topic: str) -> list[Word]:
@@ -21,6 +21,14 @@ def remove_topic(words: list[Word], topic: str) -> list[Word]:
             kept.append(words[at])
             at += 1
     return kept
+
+
+def trim_entities(words: list[Word]) -> list[Word]:
+    """An article or an "'s" would make unlike names overlap."""
+    return [
+        word._replace(entity="O") if word.text in CLITICS or (word.entity, word.tag) == ("B", "DT") else word
+        for word in words
+    ]
 
 
 def clean_entity_tags(words: list[Word], other: list[Word], stop_words: Set[str]) -> list[Word]:

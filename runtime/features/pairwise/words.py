@@ -9,6 +9,8 @@ from paracade.features.linguistic.dictionary import Dictionary
 from paracade.features.linguistic.pipeline import parse
 from paracade.parts import Part, fingerprint
 
+#: The pieces that spaCy splits from contractions and possessives.
+CLITICS = frozenset(("'s", "'m", "'re", "'ve", "'ll", "'d", "n't", "nt", "ca", "wo"))
 _VERB_GROUP = ("AUX", "VERB")
 _VERB_ATTACHMENTS = ("neg", "prt", "aux")
 
