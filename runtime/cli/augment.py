@@ -123,7 +123,7 @@ def augment(
     Example:
       paracade augment pairs.csv --steps P2,P3,P1,NP1 -o augmented.csv --audit conflicts.csv
     """
-    check_apart("--audit", audit, {"-o": [output], "FILE": files})
+    check_apart("--audit", audit, {"FILE": files}, {"-o": output})
     pairs = read(files)
     with ExitStack() as stack:
         columns = _COLUMNS if pairs.topics is None else _COLUMNS | {"topic": str}

@@ -107,7 +107,7 @@ def _check_paths(
     if "-" in files and "-" in against:
         raise InputError("FILE and --against cannot both be stdin. Name a file for one of them.")
     check_apart("-o", output, {"--against": against})
-    check_apart("--report", report, {"-o": [output or "-"], "an input": files, "--against": against})
+    check_apart("--report", report, {"an input": files, "--against": against}, {"-o": output or "-"})
 
 
 def _read_reference(

@@ -35,7 +35,7 @@ def evaluate(
     """
     from paracade.training import evaluation
 
-    check_apart("--pit-output", pit_output, {"an input": files, "the figures": ["-"]})
+    check_apart("--pit-output", pit_output, {"an input": files}, {"the figures": "-"})
     pairs = read(files, graded=True)
     with open_destination(pit_output) if pit_output else nullcontext() as file:
         scores = detector.score(pairs.texts_a, pairs.texts_b, topics=pairs.topics)

@@ -44,12 +44,15 @@ def with_files(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def check_apart(flag: str, path: str | None, others: dict[str, Sequence[str | None]]) -> None:
-    """Refuse to write over a file that the command also uses in another role."""
+def check_apart(
+    flag: str, path: str | None, inputs: dict[str, Sequence[str]], outputs: dict[str, str] | None = None
+) -> None:
+    """Refuse to write over what the command also uses in another role. As an input, "-" is not stdout."""
     if path is None or is_stream(path):
         return
-    for role, paths in others.items():
-        if any(other is not None and _is_same(path, other, role) for other in paths):
+    read = [(role, other) for role, paths in inputs.items() for other in paths if other != "-"]
+    for role, other in [*(outputs or {}).items(), *read]:
+        if os.path.realpath(path) == os.path.realpath(other):
             raise InputError(f"{flag} and {role} are both {path!r}. Give {flag} a file of its own.")
 
 
@@ -58,10 +61,3 @@ def report_changes(*writers: TableWriter) -> None:
         say(f"Cells that a spreadsheet would run, given an apostrophe: {escaped:,}. --raw leaves them.")
     if names := [name for writer in writers for name in writer.as_text]:
         say(f"Columns that have no one type in Parquet, written as text: {', '.join(map(repr, names))}.")
-
-
-def _is_same(path: str, other: str, role: str) -> bool:
-    if "-" in (path, other):
-        # Stdout is not stdin, but two outputs cannot share it.
-        return path == other and role in ("-o", "the figures")
-    return os.path.realpath(path) == os.path.realpath(other)
