@@ -196,3 +196,19 @@ def test_the_default_thread_count_keeps_to_a_container_limit(tmp_path, monkeypat
     monkeypatch.setattr(threads, "_CGROUP", tmp_path)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
     assert threads.thread_count(None) == expected
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "is_duplicate"),
+    [
+        ("win a f r e e phone", "win a free phone", True),
+        ("win a f r e e phone", "win a free car", False),
+        ("h a p p y n e w y e a r", "I really want to try the #paintingchallenge", False),
+        ("f r e e b i e", "freebie", True),
+        ("beautiful", "courtesy of #lumiere #talesofold #dinnershow #castle", False),
+        ("beautiful", "Beautiful #sunset #beach #summer #sky", True),
+    ],
+)
+def test_spaced_letters_and_lone_words_do_not_match_just_anything(detector, a, b, is_duplicate):
+    assert detector.compare(a, b).is_duplicate == is_duplicate
+    assert detector.score([b], [a])[0] == pytest.approx(detector.compare(a, b).score, abs=1e-4)

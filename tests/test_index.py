@@ -58,6 +58,8 @@ def test_a_disguise_is_found_among_many_texts(index):
     index.add("Get free money with this offer today", id="spam")
     (match,) = index.check("Get fr33 m0ney with this 0ffer today")
     assert (match.id, match.signals) == ("spam", ("disguised_spelling",))
+    index.add("so cool", id="short")
+    assert ids(index.check("so cool #hatchlings #toystore #weekend")) == ["short"]
 
 
 def test_a_blocklist_catches_what_the_detector_does_whatever_other_scopes_hold(index, detector):

@@ -227,7 +227,7 @@ class Index:
         if not self._read.can_match(reading.normalised):
             return Matches()
         self._mirror.follow(connection)
-        found = find(self._mirror, self._detector._scorer, reading, scope, self.threshold, limit)
+        found = find(self._mirror, self._detector._matcher, reading, scope, self.threshold, limit)
         matches = Matches(total=sum(len(slot.entries) for _, slot in found))
         for score, slot in found[:limit]:
             pair = reading.normalised, slot.text

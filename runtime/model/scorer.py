@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from paracade.errors import ModelError
 from paracade.features import Analysed, Featurizer, Positions
 from paracade.features.groups import Contrast
-from paracade.model import characters, windows
+from paracade.model import caps, characters, windows
 from paracade.model.folder import Model
 from paracade.model.graph import Graph
 from paracade.model.manifest import RESTORE
@@ -30,7 +30,9 @@ class Scorer:
             raise ModelError(f"{model.where} is damaged: its graph does not fit its manifest. {RESTORE}")
 
     def score(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
-        return self._score(analysed, left, right, self.manifest.max_tokens)
+        scores = self._score(analysed, left, right, self.manifest.max_tokens)
+        caps.cap(analysed, left, right, scores, self._rescore)
+        return scores
 
     def score_texts(self, texts: list[Normalised]) -> NDArray[np.float32]:
         """Analyse the texts, and score the first half against the second."""
@@ -52,6 +54,12 @@ class Scorer:
             limits = characters.score_by_characters(list(limited.values()), self.manifest.threshold)
             scores[list(limited)] = np.minimum(scores[list(limited)], limits)
         return scores
+
+    def _rescore(self, texts: list[Normalised]) -> NDArray[np.float32]:
+        analysed, positions = self.featurizer.analyse(texts)
+        return self._score(
+            analysed, positions[: len(texts) // 2], positions[len(texts) // 2 :], self.manifest.max_tokens
+        )
 
     def _judge_without_network(
         self, analysed: Analysed, left: Positions, right: Positions

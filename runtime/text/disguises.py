@@ -1,4 +1,4 @@
-"""Undoes the disguises that normalising must keep, for search and signals. The model sees the real text."""
+"""Undoes the disguises that normalising must keep."""
 
 import re
 
@@ -20,6 +20,8 @@ def undisguise(text: str) -> str:
     """So "fr33", "f r e e" and "freeee" are all "free"."""
     if _MAY_STAND_IN.search(text):
         text = _STAND_INS.sub(lambda word: word[0].replace("11", "ll").translate(_LETTERS), text)
-    if _MAY_BE_SPACED.search(text):
-        text = _SPACED.sub(lambda word: word[0][::2], text)
-    return _STRETCHED.sub(lambda run: run[0][:2], text)
+    return _STRETCHED.sub(lambda run: run[0][:2], join_spaced(text))
+
+
+def join_spaced(text: str) -> str:
+    return _SPACED.sub(lambda word: word[0][::2], text) if _MAY_BE_SPACED.search(text) else text
