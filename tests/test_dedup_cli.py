@@ -200,7 +200,7 @@ def test_an_input_that_changes_between_the_two_readings_is_refused(run, tmp_path
 
 def test_ctrl_c_leaves_the_input_and_nothing_else(run, posts, monkeypatch):
     before = posts.read_bytes()
-    monkeypatch.setattr(Detector, "deduplicate", lambda *_, **__: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(Detector, "deduplicate", lambda *_, **__: signal.default_int_handler(2, None))
     assert run("dedup", posts, "-o", posts, "--report", posts.with_suffix(".html")).exit_code == 1
     assert list(posts.parent.iterdir()) == [posts]
     assert posts.read_bytes() == before
