@@ -41,9 +41,10 @@ class NetworkConfig:
     symmetric: bool = True
     #: The filters of a CNN layer over the features, or 0 for none.
     feature_filters: int = 0
-    #: This much of the static cosine, where it is a feature, is added to each logit. Text of an unseen kind
+    #: This much of `cosine_feature`, where the model has it, is added to each logit. Text of an unseen kind
     #: falls back on it.
     cosine_weight: float = 8
+    cosine_feature: str = "cosine"
     #: The discriminator's loss does not reach the cascades.
     independent: bool = False
     dropout: float = 0.1

@@ -19,7 +19,7 @@ DISCRIMINATOR = "discriminator"
 CASCADES = ("cnn_attention", "lstm", "lstm_attention")
 #: A second discriminator that reads no features, to show what they add.
 CONTROL = "control"
-# The static cosine at which a pair is about as likely a duplicate as not.
+# The cosine at which a pair is about as likely a duplicate as not.
 _EVEN_COSINE = 0.8
 
 
@@ -45,8 +45,8 @@ def build_network(
         outputs[name] = _fully_connected(keras.layers.Concatenate()(read), config, name)
     heads = sorted(outputs, key=lambda name: name != DISCRIMINATOR)
     logits = {name: keras.layers.Dense(1, name=name)(outputs[name]) for name in heads}
-    if config.cosine_weight and "cosine" in featurizer.feature_names:
-        at = featurizer.feature_names.index("cosine")
+    if config.cosine_weight and config.cosine_feature in featurizer.feature_names:
+        at = featurizer.feature_names.index(config.cosine_feature)
         prior = config.cosine_weight * (inputs["features"][:, at : at + 1] - _EVEN_COSINE)
         logits = {name: logit if name == CONTROL else logit + prior for name, logit in logits.items()}
     return keras.Model(inputs, logits)

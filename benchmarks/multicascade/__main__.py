@@ -15,7 +15,7 @@ from benchmarks.multicascade import plan, report
 from paracade.cache import Cache
 from paracade.model.folder import Model
 from paracade.training.cascades import train
-from paracade.training.evaluation import graph_scores, measure
+from paracade.training.evaluation import best_f1_threshold, graph_scores, measure
 from paracade.training.pairs import Pairs
 
 _RESULTS = Path(__file__).parent.parent / "results" / "multicascade.json"
@@ -33,12 +33,13 @@ _FIGURES = ("accuracy", "precision", "recall", "f1")
 @click.option("--glove", metavar="SPEC", default="spacy:en_core_web_lg", show_default=True)
 @click.option("--elmo", metavar="SPEC", default=_MINILM, show_default=True)
 @click.option("--use", metavar="SPEC", default=_MINILM, show_default=True)
+@click.option("--mpnet", metavar="SPEC", default="transformer:build/mpnet", show_default=True)
 @click.option("-o", "--output", type=Path, default=_RESULTS, help="Runs that this file has are not repeated.")
-def main(data: Path, work: Path, only: str, glove: str, elmo: str, use: str, output: Path) -> None:
+def main(data: Path, work: Path, only: str, output: Path, **encoders: str) -> None:
     """Rerun the multi-cascade paper. It resumes, and two copies can share the runs by --only."""
-    resources = plan.Resources(data, glove, elmo, use)
+    resources = plan.Resources(data, **encoders)
     corpora = {corpus: Pairs.join(plan.splits(data, corpus)).fingerprint() for corpus in plan.CORPORA}
-    inputs = {"glove": glove, "elmo": elmo, "use": use, **corpora}
+    inputs = encoders | corpora
     work.mkdir(parents=True, exist_ok=True)
     with _updating(output, work) as results:
         if results.setdefault("inputs", inputs) != inputs:
@@ -84,7 +85,7 @@ def _measure(run: plan.Run, resources: plan.Resources, work: Path) -> tuple[dict
         model = Model.load(path)
         scores = graph_scores(model, Pairs.join([data.dev, data.test]), Cache(work / "cache"))
         dev, test = np.split(scores, [len(data.dev)])
-        threshold = _best_for_f1(dev, data.dev.labels) if run.size in plan.TUNED else _THRESHOLD
+        threshold = best_f1_threshold(dev, data.dev.labels) if run.size in plan.TUNED else _THRESHOLD
         figures[half] = {
             "dev": _percentages(dev, data.dev.labels, threshold),
             "test": _percentages(test, data.test.labels, threshold),
@@ -93,10 +94,6 @@ def _measure(run: plan.Run, resources: plan.Resources, work: Path) -> tuple[dict
     if run.size == "paper":
         figures["history"] = [{key: epoch[key] for key in ("dev_accuracy", "dev_f1")} for epoch in history]
     return figures | {"seconds": round(time.process_time() - start)}, predictions
-
-
-def _best_for_f1(scores: Any, labels: Any) -> float:
-    return max((step / 20 for step in range(1, 20)), key=lambda cut: measure(scores, labels, cut)["f1"])
 
 
 def _percentages(scores: Any, labels: Any, threshold: float) -> dict[str, float]:

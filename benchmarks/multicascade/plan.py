@@ -26,14 +26,16 @@ CHOSEN_BY = {"quora": "accuracy", "msrp": "f1", "pit": "f1"}
 TUNED = {
     "static": ("static", False),
     "static-restrained": ("static", True),
-    "contextual": ("", False),
-    "contextual-restrained": ("", True),
+    "contextual": ("contextual", False),
+    "contextual-restrained": ("contextual", True),
+    "mpnet": ("mpnet", False),
+    "mpnet-restrained": ("mpnet", True),
 }
 # The most pairs that a run is shown, over all its epochs. This is what fits the whole into six hours.
 _PASSES = {
     ("narrow", "msrp"): 150_000,
     ("narrow", "pit"): 200_000,
-    ("narrow", "quora"): 900_000,
+    ("narrow", "quora"): 800_000,
     ("paper", "msrp"): 150_000,
     ("paper", "pit"): 100_000,
     ("paper", "quora"): 720_000,
@@ -46,6 +48,7 @@ class Resources:
     glove: str
     elmo: str
     use: str
+    mpnet: str
 
 
 class Splits(NamedTuple):
@@ -96,19 +99,23 @@ class Run:
         tokens = paper.network.max_tokens * (4 if inputs.embedder.startswith("transformer:") else 3) // 3
         wide, edge = replace(paper.network, max_tokens=tokens), NetworkConfig()
         narrow = replace(wide, width=edge.width, dense_widths=edge.dense_widths, feature_filters=edge.width)
-        epochs = min(max(round(_PASSES[self.size, self.corpus] / pairs), 2), paper.fitting.epochs)
+        epochs = min(max(round(_PASSES[self.size, self.corpus] / pairs), 1), paper.fitting.epochs)
         fitting = replace(paper.fitting, epochs=epochs, seed=self.seed)
         return Preset(inputs, wide if self.size == "paper" else narrow, fitting)
 
 
 def _tuned(embedder: str, is_restrained: bool, resources: Resources) -> Preset:
     own = ("overlap", "sequence", "contrast", *(("tfidf", "vector") if embedder == "static" else ()))
-    inputs = InputConfig(
-        embedder=embedder or resources.elmo, groups=(*own, 1, 2, 4), sentence_encoder=resources.use
-    )
+    inputs = InputConfig(groups=(*own, 1, 2, 4), sentence_encoder=resources.use)
+    network = NetworkConfig(dropout=0.2, max_tokens=48)
+    if embedder == "contextual":
+        inputs = replace(inputs, embedder=resources.elmo)
+    elif embedder == "mpnet":
+        inputs = replace(inputs, embedder=resources.mpnet, sentence_encoder=resources.mpnet)
+        network = replace(network, cosine_feature="sentence_cosine", cosine_weight=12)
     if not is_restrained:
-        return Preset(inputs, NetworkConfig(dropout=0.2, max_tokens=48), FitConfig(epochs=6))
-    network = NetworkConfig(width=8, projection=8, dropout=0.5, max_tokens=48)
+        return Preset(inputs, network, FitConfig(epochs=6))
+    network = replace(network, width=8, projection=8, dropout=0.5)
     return Preset(inputs, network, FitConfig(epochs=6, learning_rate=1e-3, weight_decay=0.5))
 
 
