@@ -35,8 +35,8 @@ TUNED = {
 _PASSES = {
     ("narrow", "msrp"): 150_000,
     ("narrow", "pit"): 200_000,
-    ("narrow", "quora"): 800_000,
-    ("paper", "msrp"): 150_000,
+    ("narrow", "quora"): 600_000,
+    ("paper", "msrp"): 75_000,
     ("paper", "pit"): 100_000,
     ("paper", "quora"): 720_000,
 }
