@@ -35,5 +35,5 @@ def save(results: dict[str, Any], output: Path) -> None:
     rounded = json.loads(json.dumps(results), parse_float=lambda number: round(float(number), 4))
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(json.dumps(rounded, indent=2) + "\n")
-    for name, found in rounded["targets"].items():
+    for name, found in rounded.get("targets", {}).items():
         click.echo(f"{name}: {found}")

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from paracade.comparison import Comparison, Match, find_signals, match_of_duplicate
 from paracade.dedup.result import Deduplication
 from paracade.errors import InputError, LongTextWarning, MissingTopicWarning
-from paracade.inputs import MAX_CHARACTERS, as_text, as_texts, normalise_within_limit
+from paracade.inputs import MAX_CHARACTERS, as_text, as_texts, as_threshold, normalise_within_limit
 from paracade.model.folder import Model
 from paracade.model.scorer import Scorer
 from paracade.search.matcher import Matcher
@@ -152,6 +153,13 @@ class Detector:
         rows, reference = as_texts(texts, "texts"), None if against is None else as_texts(against, "against")
         _warn_of_long_texts(np.array([list(map(len, rows + (reference or [])))], np.int64), "rows")
         return deduplicate(self._matcher, settings, rows, groups, reference, against_groups, progress)
+
+    def save(self, folder: str | Path) -> None:
+        """Write a copy of the model folder that has this detector's two thresholds."""
+        model = Model.load(self._folder)
+        usual, strict = map(as_threshold, (self.threshold, self.search_threshold))
+        manifest = replace(model.manifest, threshold=usual, search_threshold=strict)
+        replace(model, manifest=manifest).save(folder)
 
     def _note_topics(self, given: object) -> None:
         if given is None and self._scorer.featurizer.needs_topic:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from paracade.cache import Cache
-from paracade.errors import InputError
+from paracade.errors import InputError, ModelError
 from paracade.features import Featurizer
 from paracade.model.folder import GRAPH, Model, check_replaceable
-from paracade.model.manifest import Manifest
+from paracade.model.manifest import UPGRADE, Manifest
 from paracade.model.scorer import Scorer
+from paracade.parts import fingerprint
 from paracade.training.config import NetworkConfig, Preset
 from paracade.training.curves import curves_png
 from paracade.training.evaluation import measure, thresholds
@@ -36,6 +37,7 @@ def train(
     dev: Pairs | None = None,
     augment: Callable[[Pairs], Pairs] | None = None,
     featurizer: Featurizer | None = None,
+    weights: bytes | None = None,
     control: str | Path | None = None,
     cache: str | Path | None = None,
     checkpoint: str | Path | None = None,
@@ -49,6 +51,7 @@ def train(
         dev: Pairs for early stopping and the thresholds. By default a tenth of `pairs` is held out.
         augment: Applied to the training pairs, after the development pairs are held out.
         featurizer: In place of the one that the preset describes.
+        weights: The content of a model's `weights.npz`, to start from in place of random ones.
         control: A folder for a second model, which has the same cascades and reads no features.
         cache: A folder that keeps each text's annotations and encodings for later runs.
         checkpoint: A file that is written after each epoch, resumed from, and deleted at the end.
@@ -74,6 +77,10 @@ def train(
 
     keras.utils.set_random_seed(fitting.seed)
     network = build_network(shape, featurizer, examples.features, control=bool(control))
+    if weights:
+        import_weights(network, weights)
+        # A checkpoint from another start is of another run.
+        examples.fingerprint += fingerprint(weights)
     checkpoint = None if checkpoint is None else Path(checkpoint)
     progress = fit(
         network, examples, dev_examples, shape, fitting, checkpoint=checkpoint, show_progress=show_progress
@@ -100,9 +107,18 @@ def load_network(folder: str | Path | None = None) -> Any:
     model = Model.load(folder)
     featurizer = model.featurizer()
     sample = np.zeros((1, len(featurizer.feature_names)), np.float32)
-    network = build_network(NetworkConfig(**model.manifest.training["network"]), featurizer, sample)
+    network = build_network(shape_of(model), featurizer, sample)
     import_weights(network, model.files[WEIGHTS])
     return network
+
+
+def shape_of(model: Model) -> NetworkConfig:
+    if WEIGHTS not in model.files or "network" not in model.manifest.training:
+        raise InputError(f"{model.where} has no network weights to start from. Name a network's folder.")
+    try:
+        return NetworkConfig(**model.manifest.training["network"])
+    except TypeError:
+        raise ModelError(f"{model.where} has a network that this release cannot train. {UPGRADE}") from None
 
 
 def _control(network: Any, featurizer: Featurizer, shape: NetworkConfig) -> tuple[Any, Featurizer]:

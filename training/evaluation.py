@@ -68,7 +68,7 @@ def measure(scores: NDArray[np.float32], labels: NDArray[np.float32], threshold:
 
 
 def average_precision(scores: NDArray[np.float32], labels: NDArray[np.float32]) -> float:
-    _, hits, false_alarms = _curve(scores, labels)
+    _, hits, false_alarms = score_levels(scores, labels)
     return float(np.diff(hits, prepend=0) @ (hits / (hits + false_alarms)) / max(hits[-1], 1))
 
 
@@ -76,14 +76,14 @@ def best_threshold(
     scores: NDArray[np.float32], labels: NDArray[np.float32], *, false_alarm_cost: float = 1
 ) -> float:
     """The threshold with the fewest errors, where a miss counts 1. It lies midway between two scores."""
-    levels, hits, false_alarms = _curve(scores, labels)
+    levels, hits, false_alarms = score_levels(scores, labels)
     edges = np.concatenate([[max(1, levels[0])], levels, [min(0, levels[-1])]])
     best = int(np.argmax(np.append(0, hits - false_alarm_cost * false_alarms)))
     return float((edges[best] + edges[best + 1]) / 2)
 
 
 def best_f1_threshold(scores: NDArray[np.float32], labels: NDArray[np.float32]) -> float:
-    levels, hits, false_alarms = _curve(scores, labels)
+    levels, hits, false_alarms = score_levels(scores, labels)
     return float(levels[np.argmax(hits / (hits[-1] + hits + false_alarms))])
 
 
@@ -96,7 +96,7 @@ def thresholds(
     return min(max(round(usual, 4), 0.0001), 1.0), min(max(round(strict, 4), 0.0001), 1.0)
 
 
-def _curve(
+def score_levels(
     scores: NDArray[np.float32], labels: NDArray[np.float32]
 ) -> tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.int64]]:
     """Each distinct score from the highest down, with the positives and the negatives that reach it."""

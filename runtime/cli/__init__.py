@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from paracade import __version__
-from paracade.cli import augment, dedup, evaluate, scoring, train, watch
+from paracade.cli import augment, calibrate, dedup, evaluate, scoring, train, watch
 from paracade.errors import ParacadeError
 
 
@@ -48,6 +48,7 @@ class _Commands(click.Group):
         watch.watch,
         scoring.info,
         evaluate.evaluate,
+        calibrate.calibrate,
         train.train,
         augment.augment,
     ],

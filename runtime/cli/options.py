@@ -38,7 +38,7 @@ topic = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def with_detector(command: Callable[..., None]) -> Callable[..., None]:
+def with_scoring(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that make a detector, and pass it to the command as `detector`."""
 
     @model
@@ -51,17 +51,25 @@ def with_detector(command: Callable[..., None]) -> Callable[..., None]:
         show_default=True,
         help="What to leave out of the texts: any of links,mentions,numbers; or none.",
     )
+    @functools.wraps(command)
+    def run(model: str | None, device: str, threads: int | None, ignore: str, **rest: Any) -> None:
+        kinds = [kind for kind in ignore.replace(",", " ").split() if kind != "none"]
+        command(detector=Detector(model, device=device, threads=threads, ignore=kinds), **rest)
+
+    return run
+
+
+def with_detector(command: Callable[..., None]) -> Callable[..., None]:
+    """`with_scoring`, and the detector's threshold."""
+
+    @with_scoring
     @click.option(
         "--threshold",
         type=Number(0, 1, min_open=True),
         help="The score from which a pair is a duplicate.  [default: the model's]",
     )
     @functools.wraps(command)
-    def run(
-        model: str | None, device: str, threads: int | None, ignore: str, threshold: float | None, **rest: Any
-    ) -> None:
-        kinds = [kind for kind in ignore.replace(",", " ").split() if kind != "none"]
-        detector = Detector(model, device=device, threads=threads, ignore=kinds)
+    def run(detector: Detector, threshold: float | None, **rest: Any) -> None:
         if threshold:
             detector.threshold = detector.search_threshold = threshold
         command(detector=detector, **rest)

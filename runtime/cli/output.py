@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,6 +24,14 @@ def show(fields: Mapping[str, Any], as_json: bool) -> None:
     width = max(map(len, fields))
     for name, value in fields.items():
         click.echo(f"{name:{width}}  {_plain(value)}")
+
+
+def show_table(rows: Sequence[Mapping[str, Any]]) -> None:
+    """Print results that have the same fields, under a header."""
+    lines = [list(rows[0]), *([_plain(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def progress_bar(label: str, total: int | None, unit: str) -> Any:
@@ -49,7 +57,7 @@ def reporting_long_texts() -> Iterator[None]:
 
 def _plain(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return ", ".join(value) or "none"
+        return ", ".join(map(_plain, value)) or "none"
     if isinstance(value, float):
         return f"{value:.4f}"
     return value if isinstance(value, str) else str(value).lower()

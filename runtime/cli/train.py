@@ -9,19 +9,33 @@ import click
 
 from paracade.cli import options
 from paracade.cli.augment import Augmenter, with_augmentation
-from paracade.cli.output import say, show
+from paracade.cli.output import say, show, show_table
 from paracade.cli.reading import Reader, with_reader
 from paracade.errors import InputError
-from paracade.model.folder import check_replaceable
+from paracade.model.folder import Model, check_replaceable
 from paracade.model.manifest import Manifest
 
 if TYPE_CHECKING:
     from paracade.training.config import Preset
+    from paracade.training.pairs import Pairs
 
 _OPTIMIZERS = click.Choice(("adamw", "adam", "nadam", "adadelta", "sgd"))
 _RATE = options.Number(0, 1, max_open=True)
 _AXES = ("embedder", "optimizer", "dropout")
 _FOR_NETWORKS = (*_AXES, "width", "learning_rate", "batch_size", "epochs", "patience", "grid")
+_BUNDLED = "bundled"
+#: The rest describe the inputs or the weights, which fine-tuning keeps.
+_FOR_FINE_TUNING = (
+    "optimizer",
+    "dropout",
+    "max_tokens",
+    "learning_rate",
+    "batch_size",
+    "epochs",
+    "patience",
+    "seed",
+)
+_COMPARED = ("threshold", "accuracy", "precision", "recall", "f1", "average_precision")
 
 
 def _groups(_: click.Context, __: click.Parameter, value: str | None) -> tuple[str | int, ...] | None:
@@ -42,6 +56,15 @@ def _groups(_: click.Context, __: click.Parameter, value: str | None) -> tuple[s
 @click.option(
     "--dev", metavar="FILE", help="For early stopping and the threshold.  [default: a tenth of FILE]"
 )
+@click.option(
+    "--from",
+    "start",
+    metavar="[FOLDER]",
+    is_flag=False,
+    flag_value=_BUNDLED,
+    help="Fine-tune this model. With no folder, or as 'bundled', the bundled one.",
+)
+@click.option("--test", metavar="FILE", help="For --from's before and after.  [default: 15% of FILE]")
 @click.option(
     "--preset",
     type=click.Choice(("edge", "svm", "quora", "msrp", "pit")),
@@ -86,6 +109,8 @@ def train(
     files: tuple[str, ...],
     output: Path,
     dev: str | None,
+    start: str | None,
+    test: str | None,
     preset: str,
     cache: str | None,
     grid: bool,
@@ -100,16 +125,30 @@ def train(
     \b
     Example:
       paracade train pairs.csv --columns text_a text_b --label label -o my-model
+      paracade train pairs.csv -o my-model --from bundled
     """
     check_replaceable(output)
-    if dev == "-" and "-" in files:
-        raise InputError("FILE and --dev cannot both be stdin. Name a file for one of them.")
+    if (
+        len(
+            piped := [
+                name
+                for name, paths in {"FILE": files, "--dev": [dev], "--test": [test]}.items()
+                if "-" in paths
+            ]
+        )
+        > 1
+    ):
+        raise InputError(f"{piped[0]} and {piped[1]} cannot both be stdin. Name a file for one of them.")
+    if start is not None:
+        _check_fine_tuning(settings | {"grid": grid or None, "preset": None if preset == "edge" else preset})
+    elif test:
+        raise InputError("--test goes with --from. To measure a new model, use `paracade evaluate`.")
     if preset == "svm" and (unused := [name for name in _FOR_NETWORKS if (settings | {"grid": grid})[name]]):
         raise InputError(f"--{unused[0].replace('_', '-')} is for a network. Leave it out, or --preset svm.")
     axes = {name: settings.pop(name) for name in _AXES}
     if not grid and (repeated := [name for name, values in axes.items() if len(values) > 1]):
         raise InputError(f"--{repeated[0]} is given more than once. Add --grid to try each.")
-    chosen = _adjusted(preset, settings | {name: values[0] for name, values in axes.items() if values})
+    settings |= {name: values[0] for name, values in axes.items() if values}
     pairs = read(files)
     shared: dict[str, Any] = {
         "dev": read([dev]) if dev else None,
@@ -119,6 +158,14 @@ def train(
         "show_progress": True,
     }
 
+    if start is not None:
+        folder = None if start == _BUNDLED and not Path(start).is_dir() else start
+        _fine_tune(pairs, output, folder, settings, as_json, test=read([test]) if test else None, **shared)
+        return
+
+    from paracade.training.presets import PRESETS
+
+    chosen = _adjusted(PRESETS[preset], settings)
     if preset == "svm":
         from paracade.training import svm
 
@@ -131,14 +178,43 @@ def train(
     else:
         from paracade.training import cascades
 
-        checkpoint = Path(f"{output.resolve()}.checkpoint.npz")
-        if checkpoint.exists():
-            say(f"Resuming from {checkpoint}.")
-        manifest = cascades.train(pairs, output, chosen, checkpoint=checkpoint, **shared)
+        manifest = cascades.train(pairs, output, chosen, checkpoint=_checkpoint(output), **shared)
     for trial in manifest.training.get("grid", ()):
         say(", ".join(f"{name} {value}" for name, value in trial.items()))
     say(f"Wrote {output}. On the development pairs, which also chose its threshold:")
     show(manifest.metrics["dev"], as_json)
+
+
+def _check_fine_tuning(settings: dict[str, Any]) -> None:
+    for parameter in train.params:
+        value = settings.get(str(parameter.name))
+        if parameter.name not in _FOR_FINE_TUNING and (value if parameter.multiple else value is not None):
+            raise InputError(f"--from keeps the model's own inputs and width. Leave out {parameter.opts[0]}.")
+
+
+def _fine_tune(
+    pairs: "Pairs", output: Path, folder: str | None, settings: dict[str, Any], as_json: bool, **shared: Any
+) -> None:
+    model = Model.load(folder)
+
+    from paracade.training import fine_tuning
+
+    preset = _adjusted(fine_tuning.preset_for(model), settings)
+    figures = fine_tuning.fine_tune(pairs, output, folder, preset, checkpoint=_checkpoint(output), **shared)
+    say(f"Wrote {output}. On {figures['after']['pairs']:,} held-out pairs, which chose nothing:")
+    if as_json:
+        show(figures, as_json)
+    else:
+        show_table([{"model": name} | {key: row[key] for key in _COMPARED} for name, row in figures.items()])
+    if figures["after"]["average_precision"] <= figures["before"]["average_precision"]:
+        say("Fine-tuning did not raise the average precision. Give more pairs, or use `paracade calibrate`.")
+
+
+def _checkpoint(output: Path) -> Path:
+    checkpoint = Path(f"{output.resolve()}.checkpoint.npz")
+    if checkpoint.exists():
+        say(f"Resuming from {checkpoint}.")
+    return checkpoint
 
 
 def _svm_parts(manifest: Manifest) -> str:
@@ -148,12 +224,10 @@ def _svm_parts(manifest: Manifest) -> str:
     return ", ".join([*steps, *(group["name"] for group in manifest.feature_groups)])
 
 
-def _adjusted(name: str, settings: dict[str, Any]) -> "Preset":
-    from paracade.training.presets import PRESETS
-
+def _adjusted(preset: "Preset", settings: dict[str, Any]) -> "Preset":
     given = {key: value for key, value in settings.items() if value is not None}
     parts = {
         key: replace(part, **{entry.name: given[entry.name] for entry in fields(part) if entry.name in given})
-        for key, part in vars(PRESETS[name]).items()
+        for key, part in vars(preset).items()
     }
-    return replace(PRESETS[name], **parts)
+    return replace(preset, **parts)

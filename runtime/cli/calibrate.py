@@ -1,0 +1,94 @@
+"""The `calibrate` command."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from paracade.cli import options
+from paracade.cli.files import check_apart
+from paracade.cli.output import say, show
+from paracade.cli.reading import Reader, with_reader
+from paracade.detector import Detector
+from paracade.errors import InputError
+from paracade.model.folder import check_replaceable
+from paracade.tables import open_destination
+
+_PLOT_FORMATS = ("png", "svg", "pdf")
+
+
+@click.command()
+@options.files
+@click.option(
+    "--precision",
+    type=options.Number(0, 1, min_open=True, max_open=True),
+    required=True,
+    help="The share of matches that must be right.",
+)
+@click.option("--cautious", is_flag=True, help="Make the low end of the interval reach it.")
+@click.option("--plot", metavar="FILE", help="Draw the curve, as .png, .svg or .pdf. Needs the plot extra.")
+@click.option("-o", "--output", metavar="FOLDER", type=Path, help="Save the model with this threshold.")
+@options.as_json
+@with_reader
+@options.with_scoring
+def calibrate(
+    detector: Detector,
+    read: Reader,
+    files: tuple[str, ...],
+    precision: float,
+    cautious: bool,
+    plot: str | None,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """Choose the threshold that reaches a precision on labelled pairs.
+
+    Gives the recall at that threshold, and a 95% interval for each figure.
+
+    \b
+    Example:
+      paracade calibrate pairs.csv --precision 0.99 --plot curve.png -o my-model
+    """
+    from paracade.training.calibration import Curve
+
+    if plot:
+        from paracade.training.calibration_plot import write_plot
+
+        _check_plot(plot, files, output)
+    if output:
+        check_replaceable(output)
+    pairs = read(files)
+    curve = Curve(detector.score(pairs.texts_a, pairs.texts_b, topics=pairs.topics), pairs.labels)
+    chosen = None
+    try:
+        chosen = curve.calibrate(precision, cautious=cautious)
+    finally:
+        # Where no threshold will do, the curve shows what can be had.
+        if plot:
+            with open_destination(plot) as file:
+                write_plot(curve, precision, chosen, file, _format(plot))
+    if output:
+        detector.threshold = chosen.threshold
+        detector.search_threshold = max(detector.search_threshold, chosen.threshold)
+        detector.save(output)
+        say(f"Wrote {output}. Use it with --model.")
+    # All its digits count, and the other figures are rounded for a reader.
+    show(asdict(chosen) | ({} if as_json else {"threshold": str(chosen.threshold)}), as_json)
+    if not chosen.enough_labels:
+        say(
+            f"Warning: there are too few labels to confirm a precision of {precision}. That takes at least "
+            f"{chosen.matches_needed:,} pairs at or above the threshold, and there are {chosen.matches:,}. "
+            f"The true precision may be as low as {chosen.precision_interval[0]:.3f}."
+        )
+
+
+def _check_plot(plot: str, files: tuple[str, ...], output: Path | None) -> None:
+    check_apart("--plot", plot, {"an input": files})
+    if _format(plot) not in _PLOT_FORMATS:
+        raise InputError(f"--plot is {plot!r}. Give a name that ends in .{', .'.join(_PLOT_FORMATS)}.")
+    if output and Path(plot).resolve().is_relative_to(output.resolve()):
+        raise InputError(f"--plot is inside {output}, which holds the model alone. Put it elsewhere.")
+
+
+def _format(plot: str) -> str:
+    return Path(plot).suffix[1:].lower()
