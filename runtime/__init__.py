@@ -4,6 +4,7 @@ from paracade.comparison import Comparison
 from paracade.dedup.result import Deduplication
 from paracade.detector import Detector
 from paracade.errors import (
+    ClusterError,
     DeviceError,
     IndexFileError,
     InputError,
@@ -18,6 +19,7 @@ from paracade.index import Index, IndexMatch, Matches
 
 __version__ = "0.1.0"
 __all__ = [
+    "ClusterError",
     "Comparison",
     "Deduplication",
     "Detector",

@@ -21,6 +21,10 @@ class DeviceError(ParacadeError, RuntimeError):
     """The device that was asked for does not load."""
 
 
+class ClusterError(ParacadeError, RuntimeError):
+    """A Dask cluster cannot be reached, differs from this process, or stopped."""
+
+
 class MissingExtraError(ParacadeError, ImportError):
     """An optional dependency is not installed."""
 

@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from benchmarks.multicascade.published import BEST_ROW, ROWS
 from paracade.training.augment import AugmentConfig, augment
 from paracade.training.config import FitConfig, InputConfig, NetworkConfig, Preset
@@ -36,9 +38,9 @@ _PASSES = {
     ("narrow", "msrp"): 150_000,
     ("narrow", "pit"): 200_000,
     ("narrow", "quora"): 600_000,
-    ("paper", "msrp"): 75_000,
+    ("paper", "msrp"): 150_000,
     ("paper", "pit"): 100_000,
-    ("paper", "quora"): 720_000,
+    ("paper", "quora"): 430_000,
 }
 
 
@@ -61,7 +63,7 @@ class Splits(NamedTuple):
 class Run:
     corpus: str
     #: "paper" is the preset, "narrow" the preset at the edge width, and "edge" our network on its inputs.
-    #: The rest are in `TUNED`.
+    #: "wider" is that with more width. The rest are in `TUNED`.
     size: str
     row: str
     order: int | None = None
@@ -77,23 +79,30 @@ class Run:
             return data.train
         pairs = augment(data.train, AugmentConfig(self.row.split(","), order=self.order)).pairs
         # On Quora, the closure derives over a third of the positives of the other two splits.
-        return pairs.without(data.dev).without(data.test)
+        pairs = pairs.without(data.dev).without(data.test)
+        if self.size != "wider":
+            return pairs
+        # A symmetric network learns nothing from a pair's reverse, or from a text beside itself.
+        return pairs.take(np.flatnonzero([a < b for a, b, _ in pairs.rows()]))
 
     def preset(self, resources: Resources, pairs: int) -> Preset:
         if self.size in TUNED:
             return _tuned(*TUNED[self.size], resources)
-        paper = PRESETS[self.corpus]
+        paper, is_edge = PRESETS[self.corpus], self.size in ("edge", "wider")
         inputs = replace(
             paper.inputs,
-            embedder=resources.glove if self.corpus == "quora" and self.size != "edge" else resources.elmo,
+            embedder=resources.glove if self.corpus == "quora" and not is_edge else resources.elmo,
             contextual_encoder=resources.elmo,
             sentence_encoder=resources.use,
             dictionary=str(resources.data / "lexicons" / "emnlp_dict.txt") if paper.inputs.noisy else None,
         )
-        if self.size == "edge":
+        if is_edge:
             inputs = replace(inputs, groups=("overlap", "sequence", "contrast", *(inputs.groups or ())))
             network = NetworkConfig(dropout=paper.network.dropout, max_tokens=48)
             fitting = FitConfig(epochs=4, batch_size=256) if self.corpus == "quora" else FitConfig(epochs=6)
+            if self.size == "wider":
+                network = replace(network, width=48, projection=96, dense_widths=(128, 64))
+                fitting = replace(fitting, epochs=3, monitor="accuracy")
             return Preset(inputs, network, fitting)
         # The paper's lengths are in words, and a transformer makes about four tokens of three words.
         tokens = paper.network.max_tokens * (4 if inputs.embedder.startswith("transformer:") else 3) // 3
@@ -127,6 +136,8 @@ def runs() -> Iterator[Run]:
         if corpus == "pit":
             yield from (Run(corpus, "narrow", row, order) for order in ORDERS for row in ROWS if "P3" in row)
         yield Run(corpus, "edge", "None")
+        if corpus == "quora":
+            yield Run(corpus, "wider", ROWS[-1])
         yield from (Run(corpus, name, "None") for name in TUNED if corpus == "pit")
         yield Run(corpus, "paper", PAPER_SIZED_ROW[corpus])
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 from paracade.cli import options
-from paracade.cli.files import check_apart, report_changes
+from paracade.cli.files import check_apart, count_changes, report_changes
 from paracade.cli.output import say
 from paracade.cli.reading import Reader, with_reader
 from paracade.errors import InputError
@@ -136,7 +136,7 @@ def augment(
             _write_audit(tables[1], result, pairs)
     streams = any(path is not None and (path == "-" or is_stream(path)) for path in (output, audit))
     click.echo(_count_json(result) if as_json else _count_table(result), err=streams)
-    report_changes(*tables)
+    report_changes(count_changes(*tables))
 
 
 def _run(pairs: "Pairs", config: "AugmentConfig") -> "Augmented":

@@ -9,7 +9,6 @@ import click
 
 from paracade.cli import options
 from paracade.cli.dedup_files import (
-    COLUMNS,
     REFERENCE_COLUMNS,
     Texts,
     added_values,
@@ -17,10 +16,10 @@ from paracade.cli.dedup_files import (
     read_texts,
     write_rows,
 )
-from paracade.cli.files import check_apart, report_changes, with_files
-from paracade.cli.output import progress_bar, reporting_long_texts, say
+from paracade.cli.files import check_apart, count_changes, report_changes, with_files
+from paracade.cli.output import progress_bar, reporting_warnings, say
 from paracade.comparison import Match
-from paracade.dedup.result import Deduplication
+from paracade.dedup.result import COLUMNS, Deduplication
 from paracade.dedup.summary import summarise
 from paracade.detector import Detector
 from paracade.errors import InputError
@@ -48,6 +47,7 @@ from paracade.tables import as_utf8, format_of_name, open_corpus, open_destinati
 @click.option("--against-sheet", metavar="NAME", help="[default: as --sheet]")
 @click.option("--drop", is_flag=True, help="Write only the rows that are kept.")
 @click.option("--report", metavar="FILE.html", help="Also write a page for reviewing the result.")
+@options.scheduler
 @with_files
 @options.with_detector
 def dedup(
@@ -61,6 +61,7 @@ def dedup(
     against: tuple[str, ...],
     drop: bool,
     report: str | None,
+    scheduler: str | None,
     **settings: Any,
 ) -> None:
     """Find the rows that repeat an earlier row.
@@ -76,10 +77,20 @@ def dedup(
     given = {name: value for name, value in given.items() if value is not None}
     if given and not against:
         raise InputError(f"--against-{next(iter(given))} needs --against. Name the reference file.")
+    if scheduler is not None:
+        if against or report:
+            raise InputError(
+                f"--{'against' if against else 'report'} runs on one machine. Leave out --scheduler."
+            )
+        from paracade.cli import on_cluster
+
+        writing = {"raw": raw, "drop": drop}
+        on_cluster.dedup(scheduler, detector, files, output, reading, settings, column, group_by, **writing)
+        return
     _check_paths(files, output, against, report)
     added = COLUMNS | (REFERENCE_COLUMNS if against else {})
     with (
-        reporting_long_texts(),
+        reporting_warnings(),
         open_corpus(files, one_text=True, column=column, **reading) as corpus,
         corpus.open(for_output=output or "-") as table,
     ):
@@ -98,7 +109,7 @@ def dedup(
     how = "as lines of plain text" if table.format == "text" else f"by the column {column!r}"
     say(f"Rows: {len(result):,}, {how}, in {monotonic() - started:.1f} s.")
     say(summarise(result, own.texts, reference.texts if reference else None, detector.ignore))
-    report_changes(writer)
+    report_changes(count_changes(writer))
 
 
 def _check_paths(

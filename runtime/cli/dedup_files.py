@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paracade.cli.output import progress_bar
-from paracade.dedup.result import Deduplication
+from paracade.dedup.result import Deduplication, Outcome, added_columns
 from paracade.errors import InputError
 from paracade.tables import Column, Corpus, Row, Table, TableWriter, only_text_column
 from paracade.tables.table import fold
 from paracade.tables.writer import Value
 
-COLUMNS = {"cluster": int, "cluster_size": int, "is_duplicate": bool, "score": float, "match": str}
 REFERENCE_COLUMNS = {"reference": int, "reference_text": str}
 # How exports spell a missing value. Taken for texts, all but one of their rows would be dropped.
 _MISSING = frozenset(("NaN", "nan", "NULL", "null", "\\N"))
@@ -45,12 +44,13 @@ def read_texts(corpus: Corpus, name: str, flag: str, group_by: tuple[str, ...]) 
     return Texts(texts, groups if keys else None)
 
 
-def added_values(result: Deduplication, reference: Texts | None) -> Iterator[tuple[Value, ...]]:
+def added_values(result: Outcome, reference: Texts | None = None) -> Iterator[tuple[Value, ...]]:
     """Rows are numbered from 1, without the header."""
     scores = np.where(result.keep, np.array(None), result.score.astype(float).round(4))
-    arrays = result.representative + 1, result.cluster_size, ~result.keep, scores, result.match
-    columns: list[list[Any]] = [array.tolist() for array in arrays]
-    if reference:
+    columns: list[list[Any]] = [
+        array.tolist() for array in (added_columns(result) | {"score": scores}).values()
+    ]
+    if reference and isinstance(result, Deduplication):
         found = result.reference.tolist()
         columns.append([None if at < 0 else at + 1 for at in found])
         columns.append([None if at < 0 else reference.texts[at] for at in found])

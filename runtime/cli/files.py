@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from paracade.cli import options
 from paracade.cli.output import say
 from paracade.errors import InputError
 from paracade.tables import FORMATS, TableWriter, format_of_name, is_stream
+
+_AS_TEXT = "as text: "
 
 
 def with_files(command: Callable[..., None]) -> Callable[..., None]:
@@ -56,8 +59,14 @@ def check_apart(
             raise InputError(f"{flag} and {role} are both {path!r}. Give {flag} a file of its own.")
 
 
-def report_changes(*writers: TableWriter) -> None:
-    if escaped := sum(writer.escaped for writer in writers):
+def count_changes(*writers: TableWriter) -> Counter[str]:
+    """As counts, so that those of several partitions add up."""
+    as_text = [f"{_AS_TEXT}{name!r}" for writer in writers for name in writer.as_text]
+    return Counter(as_text, escaped=sum(writer.escaped for writer in writers))
+
+
+def report_changes(tally: Counter[str]) -> None:
+    if escaped := tally["escaped"]:
         say(f"Cells that a spreadsheet would run, given an apostrophe: {escaped:,}. --raw leaves them.")
-    if names := [name for writer in writers for name in writer.as_text]:
-        say(f"Columns that have no one type in Parquet, written as text: {', '.join(map(repr, names))}.")
+    if names := [key.removeprefix(_AS_TEXT) for key in tally if key.startswith(_AS_TEXT)]:
+        say(f"Columns that have no one type in Parquet, written as text: {', '.join(names)}.")

@@ -35,6 +35,11 @@ topic = click.option(
     metavar="COLUMN",
     help="Each pair's topic, for a model that takes one.",
 )
+scheduler = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Run on this Dask cluster. FILE may then be a folder, and OUT is one.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

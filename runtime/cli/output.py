@@ -42,7 +42,7 @@ def progress_bar(label: str, total: int | None, unit: str) -> Any:
 
 
 @contextmanager
-def reporting_long_texts() -> Iterator[None]:
+def reporting_warnings() -> Iterator[None]:
     """Turn the library's warnings for each batch into one line at the end."""
     with warnings.catch_warnings(record=True, action="always", category=LongTextWarning) as caught:
         yield

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 from paracade.cli import options
-from paracade.cli.output import reporting_long_texts
+from paracade.cli.output import reporting_warnings
 from paracade.tables import FORMATS
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def with_reader(command: Callable[..., None]) -> Callable[..., None]:
         def read(files: Sequence[str], graded: bool = False) -> Pairs:
             return Pairs.join([read_pairs(file, graded=graded, **layout) for file in files])
 
-        with reporting_long_texts():
+        with reporting_warnings():
             command(read=read, **rest)
 
     return run

@@ -2,26 +2,21 @@
 
 import re
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 import click
-import numpy as np
 
 from paracade import __version__
 from paracade.cli import evidence, options
 from paracade.cli.files import report_changes, with_files
-from paracade.cli.output import progress_bar, reporting_long_texts, say, show
+from paracade.cli.output import reporting_warnings, say, show
+from paracade.cli.score_files import score_files
 from paracade.detector import Detector
 from paracade.errors import InputError
 from paracade.model.folder import BUNDLED, Model
 from paracade.model.onnx_runtime import onnxruntime
 from paracade.model.scorer import Scorer
-from paracade.tables import Column, Table, open_corpus, write_table
 from paracade.threads import thread_count
-
-_BLOCK_ROWS = 16_384
-_BLOCK_CHARACTERS = 8_000_000
 
 
 @click.command()
@@ -49,6 +44,7 @@ def compare(detector: Detector, texts: tuple[str, str], topic: str | None, as_js
 @click.command()
 @click.option("--columns", nargs=2, metavar="A B", required=True, help="The two columns of text.")
 @options.topic
+@options.scheduler
 @with_files
 @options.with_detector
 def score(
@@ -59,6 +55,7 @@ def score(
     output: str | None,
     reading: dict[str, Any],
     raw: bool,
+    scheduler: str | None,
 ) -> None:
     """Add score and is_duplicate to each row of a table.
 
@@ -68,29 +65,19 @@ def score(
     Example:
       paracade score pairs.csv --columns text_a text_b -o scored.csv
     """
-    pairs = duplicates = 0
-    with (
-        reporting_long_texts(),
-        open_corpus(files, once=True, **reading) as corpus,
-        corpus.open(for_output=output or "-") as table,
-    ):
-        wanted = [table.column(name, flag="--columns") for name in columns]
-        wanted += [] if topic is None else [table.column(topic, flag="--topic-column")]
-        with (
-            write_table(output, table, {"score": float, "is_duplicate": bool}, raw=raw) as writer,
-            progress_bar("scoring", table.size, "B") as bar,
-        ):
-            for rows, texts_a, texts_b, *topics in _blocks(table, wanted):
-                scores = detector.score(texts_a, texts_b, topics=topics[0] if topics else None)
-                verdicts = scores >= np.float32(detector.threshold)
-                for row, *values in zip(
-                    rows, scores.astype(float).round(4).tolist(), verdicts.tolist(), strict=True
-                ):
-                    writer.write(row, values)
-                pairs, duplicates = pairs + len(rows), duplicates + int(verdicts.sum())
-                bar.update(table.position() - bar.n)
-    say(f"Pairs scored: {pairs:,}. Duplicates at the threshold {detector.threshold:g}: {duplicates:,}.")
-    report_changes(writer)
+    writing: dict[str, Any] = {"columns": columns, "topic": topic, "raw": raw}
+    with reporting_warnings():
+        if scheduler is None:
+            tally = score_files(detector, detector.threshold, files, output, reading, **writing)
+        else:
+            from paracade.cli import on_cluster
+
+            tally = on_cluster.score(scheduler, detector, files, output, reading, **writing)
+    say(
+        f"Pairs scored: {tally['pairs']:,}. "
+        f"Duplicates at the threshold {detector.threshold:g}: {tally['duplicates']:,}."
+    )
+    report_changes(tally)
 
 
 @click.command()
@@ -118,17 +105,3 @@ def info(model: str | None, device: str, as_json: bool) -> None:
         "threads": thread_count(None),
     }
     show(fields, as_json)
-
-
-def _blocks(table: Table, columns: list[Column]) -> Iterator[tuple[tuple[Any, ...], ...]]:
-    """Some rows at a time, and the texts of each of these columns."""
-    block, characters = [], 0
-    for row in table:
-        texts = [table.text(row, column) or "" for column in columns]
-        block.append((row, *texts))
-        characters += len(row.source) or sum(map(len, texts))
-        if len(block) == _BLOCK_ROWS or characters > _BLOCK_CHARACTERS:
-            yield tuple(zip(*block, strict=True))
-            block, characters = [], 0
-    if block:
-        yield tuple(zip(*block, strict=True))

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from paracade.cli import evidence, options
-from paracade.cli.output import reporting_long_texts
+from paracade.cli.output import reporting_warnings
 from paracade.detector import Detector
 from paracade.errors import InputError, ParacadeError
 from paracade.index import Index, IndexMatch
@@ -70,7 +70,7 @@ def watch(
                 # A blank line must not reach the index, where its time would end a replay.
                 is_blank = line is not None and not line.removeprefix(codecs.BOM_UTF8).strip()
                 request = {} if is_blank else _parse(line, input_format)
-                with reporting_long_texts():
+                with reporting_warnings():
                     answer = _BLANK if is_blank else _answer(index, {"limit": limit} | request)
             except ParacadeError as error:
                 id = request.get("id")

@@ -57,12 +57,8 @@ class Joiner:
     def _neighbours_to_try(
         self, block: Positions, found: Neighbours
     ) -> dict[int, tuple[list[int], list[int]]]:
-        effort, promises = self._pool.effort, self._pool.promises(block, found)
-        passes = promises >= effort.least_promise
-        is_first = passes & (passes.cumsum(axis=1) <= effort.first)
-        others = np.where(is_first, 0, promises)
-        ranks = np.argsort(-others, axis=1, kind="stable").argsort(axis=1)
-        chosen = is_first | ((others >= effort.fallback_promise) & (ranks < effort.fallback))
+        is_first, is_fallback = _to_try(self._pool, block, found)
+        chosen = is_first | is_fallback
         stages = defaultdict[int, tuple[list[int], list[int]]](lambda: ([], []))
         columns = block[np.nonzero(chosen)[0]], found.rows[chosen], ~is_first[chosen]
         for text, neighbour, stage in zip(*(column.tolist() for column in columns), strict=True):
@@ -94,7 +90,29 @@ class Joiner:
 
 def best_neighbours(pool: Pool, block: Positions, found: Neighbours) -> Best:
     """For a reference set, in which each text is its own representative."""
-    chosen = pool.promises(block, found) >= pool.effort.least_promise
+    return _best_of(pool, block, found, pool.promises(block, found) >= pool.effort.least_promise)
+
+
+def first_matches(pool: Pool, block: Positions, found: Neighbours, threshold: float) -> Positions:
+    """The neighbour that each text would join if all were kept, or -1."""
+    partners = np.full(len(block), -1)
+    for chosen in _to_try(pool, block, found):
+        best = _best_of(pool, block, found, chosen & (partners < 0)[:, None])
+        partners = np.where(best.scores >= np.float32(threshold), best.rows, partners)
+    return partners
+
+
+def _to_try(pool: Pool, block: Positions, found: Neighbours) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """The neighbours to try first, and those to try if they give no match."""
+    effort, promises = pool.effort, pool.promises(block, found)
+    passes = promises >= effort.least_promise
+    is_first = passes & (passes.cumsum(axis=1) <= effort.first)
+    others = np.where(is_first, 0, promises)
+    ranks = np.argsort(-others, axis=1, kind="stable").argsort(axis=1)
+    return is_first, (others >= effort.fallback_promise) & (ranks < effort.fallback)
+
+
+def _best_of(pool: Pool, block: Positions, found: Neighbours, chosen: NDArray[np.bool_]) -> Best:
     scores = np.full(chosen.shape, -1, np.float32)
     scores[chosen] = pool.score(block[np.nonzero(chosen)[0]], found.rows[chosen])
     peaks = scores.max(axis=1)

@@ -13,6 +13,7 @@ from paracade.featurizer_ext import kernels
 from paracade.search.matcher import Matcher
 from paracade.search.neighbours import CANDIDATES, Neighbours
 from paracade.search.screen import are_near_copies, floor_for, is_fragment, numbers_allow, promises
+from paracade.search.vectors import Vectors
 from paracade.text import Normalised
 
 _QUERIES = 256
@@ -24,20 +25,19 @@ _TEXT_CHARACTERS = 16
 
 class Pool:
     def __init__(
-        self, texts: list[Normalised], matcher: Matcher, effort: Effort, near_only: bool, threads: Executor
+        self,
+        texts: list[Normalised],
+        matcher: Matcher,
+        effort: Effort,
+        near_only: bool,
+        threads: Executor,
+        vectors: Vectors | None = None,
     ) -> None:
         self.effort, self.floor, self.threads = effort, floor_for(effort.least_promise), threads
         self._scorer, self._near_only = matcher.scorer, near_only
         self._texts, self._plain = texts, np.array([text.text for text in texts], object)
-        self._sizes = np.fromiter(map(len, self._plain), np.int64, len(texts)) + _TEXT_CHARACTERS
-        self.vectors = np.empty((len(texts), kernels.SEARCH_WIDTH), np.int8)
-        self._numbers, self._labels = np.empty(len(texts), np.uint64), np.zeros(len(texts), np.int32)
-        vectorise = matcher.vectorise
-
-        def fill(batch: slice) -> None:
-            self.vectors[batch], self._numbers[batch] = vectorise(self._plain[batch].tolist())
-
-        list(threads.map(fill, _batches(self._sizes, _TEXT_BATCH_CHARACTERS)))
+        self._sizes, self._labels = _sizes(self._plain), np.zeros(len(texts), np.int32)
+        self.vectors, self._numbers = vectors or vectorise(self._plain, matcher, threads)
 
     def search(self, queries: Positions, starts: Positions, ends: Positions) -> Neighbours:
         """Each query's nearest texts from its start to before its end, by exact search."""
@@ -74,6 +74,22 @@ class Pool:
         )
         list(self.threads.map(score, batches) if len(batches) > 1 else map(score, batches))
         return scores
+
+
+def vectorise(texts: NDArray[np.object_], matcher: Matcher, threads: Executor) -> Vectors:
+    """In batches, since the work on a text takes far more memory than its vector."""
+    found = Vectors(np.empty((len(texts), kernels.SEARCH_WIDTH), np.int8), np.empty(len(texts), np.uint64))
+    vectoriser = matcher.vectorise
+
+    def fill(batch: slice) -> None:
+        found.directions[batch], found.numbers[batch] = vectoriser(texts[batch].tolist())
+
+    list(threads.map(fill, _batches(_sizes(texts), _TEXT_BATCH_CHARACTERS)))
+    return found
+
+
+def _sizes(texts: NDArray[np.object_]) -> NDArray[np.int64]:
+    return np.fromiter(map(len, texts), np.int64, len(texts)) + _TEXT_CHARACTERS
 
 
 def _batches(sizes: NDArray[np.int64], budget: int) -> Iterator[slice]:

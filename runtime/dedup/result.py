@@ -1,9 +1,18 @@
-"""What `Detector.deduplicate` returns."""
+"""What deduplication returns, and the columns that it adds to a table."""
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+COLUMNS: dict[str, type] = {
+    "cluster": int,
+    "cluster_size": int,
+    "is_duplicate": bool,
+    "score": float,
+    "match": str,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,3 +42,29 @@ class Deduplication:
     def cluster_size(self) -> NDArray[np.int64]:
         """The rows that have the same representative, with the representative."""
         return np.bincount(self.representative, minlength=len(self))[self.representative]
+
+
+class Verdicts(NamedTuple):
+    """The fields of a `Deduplication`, for one partition. Positions run through all of them."""
+
+    keep: NDArray[np.bool_]
+    representative: NDArray[np.int64]
+    cluster_size: NDArray[np.int64]
+    score: NDArray[np.float32]
+    match: NDArray[np.object_]
+
+
+Outcome: TypeAlias = Deduplication | Verdicts
+
+
+def added_columns(result: Outcome) -> dict[str, NDArray[Any]]:
+    """In a table, rows are numbered from 1."""
+    arrays = result.representative + 1, result.cluster_size, ~result.keep, result.score, result.match
+    return dict(zip(COLUMNS, arrays, strict=True))
+
+
+def kinds_of_match(
+    matched: NDArray[np.bool_], scores: NDArray[np.float32], is_near: NDArray[np.bool_]
+) -> NDArray[np.object_]:
+    kinds = np.array([None, "paraphrase", "near_copy", "exact"], object)
+    return kinds.take(matched * np.where(scores == 1, 3, 1 + is_near))

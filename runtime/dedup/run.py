@@ -13,10 +13,10 @@ from paracade.analysed import Positions
 from paracade.comparison import Match
 from paracade.dedup import blocks
 from paracade.dedup.copies import Distinct, Key, distinct, number_groups
-from paracade.dedup.effort import effort_for
+from paracade.dedup.effort import Effort, effort_for
 from paracade.dedup.joining import Best, Joiner, best_neighbours
 from paracade.dedup.pool import Pool
-from paracade.dedup.result import Deduplication
+from paracade.dedup.result import Deduplication, kinds_of_match
 from paracade.errors import InputError
 from paracade.inputs import as_count, as_threshold
 from paracade.search.matcher import Matcher
@@ -61,12 +61,24 @@ def deduplicate(
 
     own = items(texts, groups, "groups")
     others = own if reference is None else items(reference, reference_groups, "against_groups")
+    return settle(matcher, settings, own, others, progress)
+
+
+def settle(
+    matcher: Matcher,
+    settings: Settings,
+    own: Distinct,
+    others: Distinct,
+    progress: Progress | None = None,
+    effort: Effort | None = None,
+) -> Deduplication:
+    """`others` is `own`, or the reference set. By default the effort suits the number of texts."""
     # The last entry stands for the rows that have no item.
     best = Best(np.full(len(own) + 1, -1), np.full(len(own) + 1, -1, np.float32))
     if others is not own:
         _find_exact_references(own, others, best)
     if settings.level != "exact":
-        _search(matcher, settings, own, others, best, progress)
+        _search(matcher, settings, own, others, best, progress, effort)
     return _by_row(own, others, best, float(settings.threshold))
 
 
@@ -85,6 +97,7 @@ def _search(
     others: Distinct,
     best: Best,
     progress: Progress | None,
+    effort: Effort | None,
 ) -> None:
     """Fill in `best` for the items that have no exact match yet."""
     queries, targets = own.searchable(), others.searchable()
@@ -94,7 +107,9 @@ def _search(
     texts = _take(own, queries) if others is own else _take(others, targets) + _take(own, queries)
     # The threads live for one call, so an idle detector has none and is safe to fork.
     with ThreadPoolExecutor(matcher.threads, "paracade") as threads:
-        pool = Pool(texts, matcher, effort_for(len(queries)), settings.level == "near_copy", threads)
+        pool = Pool(
+            texts, matcher, effort or effort_for(len(queries)), settings.level == "near_copy", threads
+        )
         if others is own:
             found, choose = blocks.within(pool, own.groups[queries]), Joiner(pool, settings.threshold).join
         else:
@@ -129,13 +144,12 @@ def _by_row(own: Distinct, others: Distinct, best: Best, threshold: float) -> De
     near[loose] = are_near_copies(
         *([t.text for t in side] for side in (_take(own, loose), _take(others, best.rows[loose])))
     )
-    kinds = np.array([None, "paraphrase", "near_copy", "exact"], object)
     return Deduplication(
         keep=~matched,
         representative=np.where(matched, partners, rows) if others is own else rows,
         reference=np.where(matched & (others is not own), partners, -1),
         score=np.where(matched, scores, nothing),
-        match=kinds[matched * np.where(scores == 1, 3, 1 + near[own.items])],
+        match=kinds_of_match(matched, scores, near[own.items]),
         nearest=np.where(matched, -1, partners),
         nearest_score=np.where(matched | (scores < 0), nothing, scores),
         threshold=threshold,

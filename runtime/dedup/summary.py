@@ -1,12 +1,13 @@
 """A few lines that say what a run found."""
 
 import re
+from collections import Counter
 from typing import get_args
 
 import numpy as np
 
 from paracade.comparison import Match
-from paracade.dedup.result import Deduplication
+from paracade.dedup.result import Deduplication, Outcome
 from paracade.search.screen import are_near_copies
 
 _NUMBER = re.compile(r"\d+")
@@ -18,23 +19,39 @@ _LEAST_ROWS, _LEAST_SHARE = 5, 0.01
 def summarise(
     result: Deduplication, texts: list[str], reference: list[str] | None, ignore: tuple[str, ...]
 ) -> str:
-    kept = int(result.keep.sum())
-    kinds = ", ".join(f"{int((result.match == kind).sum()):,} {kind}" for kind in get_args(Match))
-    if reference is None:
-        where = f"Clusters of two or more: {int((result.keep & (result.cluster_size > 1)).sum()):,}."
-    else:
-        where = f"Reference rows: {len(reference):,}."
-    lines = [
-        f"Duplicates at the threshold {result.threshold:g}: {len(result) - kept:,} ({kinds}).",
-        f"Kept: {kept:,}. {where}",
-    ]
-    renumbered = _renumbered(result, texts, texts if reference is None else reference)
-    if "numbers" not in ignore and renumbered >= max(_LEAST_ROWS, _LEAST_SHARE * kept):
+    tally = count_rows(result)
+    lines = [headline(tally, result.threshold, None if reference is None else len(reference))]
+    renumbered = (
+        0 if "numbers" in ignore else _renumbered(result, texts, texts if reference is None else reference)
+    )
+    if renumbered >= max(_LEAST_ROWS, _LEAST_SHARE * tally["kept"]):
         lines.append(
             f"About {renumbered:,} kept rows are near copies with other numbers, as spam often is. "
             "--ignore links,mentions,numbers leaves numbers out."
         )
     return "\n".join(lines)
+
+
+def count_rows(result: Outcome) -> Counter[str]:
+    clusters = int((result.keep & (result.cluster_size > 1)).sum())
+    return Counter(
+        result.match[~result.keep].tolist(),
+        rows=len(result.keep),
+        kept=int(result.keep.sum()),
+        clusters=clusters,
+    )
+
+
+def headline(tally: Counter[str], threshold: float, reference_rows: int | None = None) -> str:
+    kinds = ", ".join(f"{tally[kind]:,} {kind}" for kind in get_args(Match))
+    if reference_rows is None:
+        where = f"Clusters of two or more: {tally['clusters']:,}."
+    else:
+        where = f"Reference rows: {reference_rows:,}."
+    return (
+        f"Duplicates at the threshold {threshold:g}: {tally['rows'] - tally['kept']:,} ({kinds}).\n"
+        f"Kept: {tally['kept']:,}. {where}"
+    )
 
 
 def _renumbered(result: Deduplication, texts: list[str], others: list[str]) -> int:

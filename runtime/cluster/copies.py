@@ -1,0 +1,77 @@
+"""Groups exact copies: first within each partition, so that a flood of one text travels once."""
+
+from collections.abc import Hashable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from paracade.analysed import Positions
+from paracade.cluster.records import POSITION_BITS, as_column, text_column, texts_of
+from paracade.cluster.workers import Loader
+from paracade.dedup.copies import distinct, number_groups
+from paracade.dedup.pool import vectorise
+from paracade.dedup.run import Settings
+from paracade.inputs import MAX_CHARACTERS
+from paracade.parts import fingerprint
+
+#: A partition's texts, and each one's group or None.
+Partition = tuple[list[str], list[tuple[str, ...]] | None]
+KEY = ["group", "text", "cased"]
+
+
+class Rows(NamedTuple):
+    """What stays of a partition until its results are known."""
+
+    #: For each row, the id of its text's first row in the partition, or -1 if it can match nothing.
+    firsts: Positions
+    #: To notice a partition that reads differently the second time.
+    fingerprint: str
+    too_long: int
+
+
+def read_partition(
+    partition: Partition, number: int, load: Loader, settings: Settings
+) -> tuple[Rows, pd.DataFrame]:
+    texts, groups = partition
+    numbers: dict[Hashable, int] = {}
+    numbered = number_groups(groups, "groups", len(texts), numbers)
+    items = distinct(
+        texts, numbered, load()._matcher.normalise, settings.min_length, settings.level != "exact"
+    )
+    ids, names = (number << POSITION_BITS) + items.first_rows, list(map(ascii, numbers)) or [""]
+    frame = pd.DataFrame(
+        {
+            "row": ids,
+            "count": np.bincount(items.items[items.items >= 0], minlength=len(items)),
+            "group": text_column(names[group] for group in items.groups.tolist()),
+            "text": text_column(text.text for text in items.texts),
+            "cased": text_column("" if settings.level == "exact" else text.cased for text in items.texts),
+            "literal": np.array([text.literal for text in items.texts], bool),
+        }
+    )
+    too_long = sum(len(text) > MAX_CHARACTERS for text in texts)
+    return Rows(np.append(ids, -1)[items.items], fingerprint_of(texts), too_long), frame
+
+
+def fingerprint_of(texts: list[str]) -> str:
+    return fingerprint("\0".join(texts).encode(errors="surrogatepass"))
+
+
+def with_firsts(items: pd.DataFrame) -> pd.DataFrame:
+    """All copies of a text are in one shard, which can so name the first."""
+    return items.assign(first=items.groupby(KEY, sort=False)["row"].transform("min"))
+
+
+def repeated(items: pd.DataFrame) -> pd.DataFrame:
+    return items.loc[(items["row"] != items["first"]) | (items["count"] > 1), ["row", "first", "count"]]
+
+
+def searchable(items: pd.DataFrame, load: Loader) -> pd.DataFrame:
+    """The distinct texts that can match more than their exact copies, with their vectors."""
+    texts = items.loc[(items["row"] == items["first"]) & ~items["literal"], ["row", *KEY]]
+    matcher, plain = load()._matcher, np.array([text.text for text in texts_of(texts)], object)
+    with ThreadPoolExecutor(matcher.threads, "paracade") as threads:
+        vectors, numbers = vectorise(plain, matcher, threads)
+    return texts.assign(vector=as_column([vector.tobytes() for vector in vectors]), numbers=numbers)

@@ -1,0 +1,127 @@
+"""`score` and `deduplicate` for a Dask DataFrame. They run on the current `distributed.Client`."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+from dask.delayed import delayed
+
+from paracade.cluster import run
+from paracade.cluster.connection import current_client, explained, prepare_workers
+from paracade.cluster.copies import Partition
+from paracade.cluster.workers import Loader
+from paracade.comparison import Match
+from paracade.dedup.result import COLUMNS, added_columns
+from paracade.dedup.run import Settings
+from paracade.detector import Detector
+from paracade.errors import InputError
+from paracade.inputs import as_texts, as_threshold, is_missing
+from paracade.tables.writer import free_names
+
+_TYPES = {int: "int64", bool: "bool", float: "float32", str: "string"}
+
+
+def score(
+    frame: dd.DataFrame,
+    column_a: Hashable,
+    column_b: Hashable,
+    *,
+    detector: Detector | None = None,
+    topic: Hashable | None = None,
+) -> dd.DataFrame:
+    """The frame with `score` and `is_duplicate`. Like any Dask operation, it runs when it is computed."""
+    columns = _checked(frame, column_a, column_b, *([] if topic is None else [topic]))
+    detector = detector or Detector()
+    threshold, types = (
+        as_threshold(detector.threshold),
+        _new_types(frame, {"score": float, "is_duplicate": bool}),
+    )
+    with explained():
+        load = prepare_workers(current_client(), detector)
+    return frame.map_partitions(_scored, columns, types, load, threshold, meta=_meta(frame, types))
+
+
+def deduplicate(
+    frame: dd.DataFrame,
+    column: Hashable,
+    *,
+    detector: Detector | None = None,
+    threshold: float | None = None,
+    level: Match = "paraphrase",
+    min_length: int = 0,
+    group_by: Hashable | list[Hashable] | None = None,
+) -> dd.DataFrame:
+    """The frame with the columns of `paracade dedup`. The search runs now, and the frame is read again later.
+
+    The options are those of `Detector.deduplicate`. `group_by` names a column, or a list of them.
+    """
+    keys = group_by if isinstance(group_by, list) else [] if group_by is None else [group_by]
+    columns, detector = _checked(frame, column, *keys), detector or Detector()
+    settings = Settings(detector.search_threshold if threshold is None else threshold, level, min_length)
+    client, types = current_client(), _new_types(frame, COLUMNS)
+    # Optimising can join or reorder partitions, so both readings start from the same ones.
+    frame = frame.optimize()
+    parts = frame.to_delayed(optimize_graph=False)
+    with explained():
+        load = prepare_workers(client, detector)
+        judges = run.deduplicate(client, [delayed(_texts)(part, columns) for part in parts], load, settings)
+    results = [
+        delayed(_judged)(part, column, judge, types) for part, judge in zip(parts, judges, strict=True)
+    ]
+    # Dask would otherwise turn each column of objects into strings.
+    with dask.config.set({"dataframe.convert-string": False}):
+        return dd.from_delayed(results, _meta(frame, types), frame.divisions, verify_meta=False)
+
+
+def _checked(frame: Any, *columns: Hashable) -> list[Hashable]:
+    if not isinstance(frame, dd.DataFrame):
+        raise InputError(f"frame is a {type(frame).__name__}. Give a Dask DataFrame, or use a Detector.")
+    for column in columns:
+        if (count := list(frame.columns).count(column)) != 1:
+            names = ", ".join(map(repr, frame.columns))
+            raise InputError(
+                f"The frame has {count or 'no'} columns named {column!r}; its columns are {names}."
+            )
+    return list(columns)
+
+
+def _new_types(frame: dd.DataFrame, added: dict[str, type]) -> dict[str, str]:
+    names = free_names(added, map(str, frame.columns))
+    return {name: _TYPES[kind] for name, kind in zip(names, added.values(), strict=True)}
+
+
+def _meta(frame: dd.DataFrame, types: dict[str, str]) -> pd.DataFrame:
+    return _with(dd.utils.make_meta(frame), types, [[]] * len(types))
+
+
+def _with(part: pd.DataFrame, types: dict[str, str], columns: Sequence[Any]) -> pd.DataFrame:
+    added = zip(types.items(), columns, strict=True)
+    return part.assign(**{name: pd.Series(values, part.index, kind) for (name, kind), values in added})
+
+
+def _scored(
+    part: pd.DataFrame, columns: list[Hashable], types: dict[str, str], load: Loader, threshold: float
+) -> pd.DataFrame:
+    a, b, *topics = (as_texts(part[column], f"The column {column!r}") for column in columns)
+    scores = load().score(a, b, topics=topics[0] if topics else None)
+    return _with(part, types, [scores, scores >= np.float32(threshold)])
+
+
+def _texts(part: pd.DataFrame, columns: list[Hashable]) -> Partition:
+    keys = [list(map(_group_name, part[key].tolist())) for key in columns[1:]]
+    return as_texts(part[columns[0]], f"The column {columns[0]!r}"), list(
+        zip(*keys, strict=True)
+    ) if keys else None
+
+
+def _group_name(value: Any) -> str:
+    """A missing value in one partition makes floats of its integers."""
+    is_whole = isinstance(value, float) and value.is_integer()
+    return "" if is_missing(value) else repr(int(value) if is_whole else value)
+
+
+def _judged(part: pd.DataFrame, column: Hashable, judge: Any, types: dict[str, str]) -> pd.DataFrame:
+    return _with(part, types, list(added_columns(judge(_texts(part, [column])[0])).values()))

@@ -1,0 +1,44 @@
+"""Finds, in the cells of one task, the earlier texts that each text matches."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+
+from paracade.cluster.layout import Layout
+from paracade.cluster.records import texts_of, vectors_of
+from paracade.cluster.workers import Loader
+from paracade.dedup.effort import Effort
+from paracade.dedup.joining import first_matches
+from paracade.dedup.pool import Pool
+from paracade.dedup.run import Settings
+from paracade.search.vectors import Vectors
+
+_BLOCK = 4096
+
+
+def visit_cells(texts: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """A copy of each text for each piece in which it searches."""
+    pieces = layout.pieces(vectors_of(texts), texts["row"].to_numpy())
+    visits, probes = np.divmod(np.arange(pieces.size), pieces.shape[1])
+    return texts.iloc[visits].assign(piece=pieces.ravel(), is_guest=probes > 0)
+
+
+def link(visits: pd.DataFrame, load: Loader, settings: Settings, effort: Effort) -> pd.DataFrame:
+    """The pairs of rows that match. Only the texts that are at home in a piece are found in it."""
+    visits = visits.sort_values(["piece", "group", "row"], ignore_index=True)
+    is_home = ~visits["is_guest"].to_numpy()
+    ends = np.cumsum(is_home) - is_home
+    starts = np.maximum.accumulate(ends * ~visits.duplicated(["piece", "group"]).to_numpy())
+    # The pool has the hosts first, so that a text's earlier hosts are one range of it.
+    order = np.argsort(~is_home, kind="stable")
+    visits, starts, ends = visits.iloc[order], starts[order], ends[order]
+    matcher, rows, partners = load()._matcher, visits["row"].to_numpy(), np.full(len(visits), -1)
+    vectors = Vectors(vectors_of(visits), visits["numbers"].to_numpy())
+    with ThreadPoolExecutor(matcher.threads, "paracade") as threads:
+        pool = Pool(texts_of(visits), matcher, effort, settings.level == "near_copy", threads, vectors)
+        for start in range(0, len(visits), _BLOCK):
+            block = np.arange(start, min(start + _BLOCK, len(visits)))
+            found = pool.search(block, starts[block], ends[block])
+            partners[block] = first_matches(pool, block, found, settings.threshold)
+    return pd.DataFrame({"row": rows[partners >= 0], "earlier": rows[partners[partners >= 0]]})

@@ -1,0 +1,104 @@
+"""Deduplication as Dask tasks: exact copies, links within cells, then clusters within families."""
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+from dask.delayed import Delayed, delayed
+from distributed import Client
+
+from paracade.cluster import copies, families, layout, linking, verdicts
+from paracade.cluster.records import empty, vectors_of
+from paracade.cluster.workers import Loader
+from paracade.dedup.effort import effort_for
+from paracade.dedup.run import Settings
+from paracade.errors import LongTextWarning
+from paracade.inputs import MAX_CHARACTERS
+
+#: A shuffle aims to give each task this many texts at most.
+_TASK_TEXTS = 200_000
+#: Families are small, so their texts can try as many neighbours as in a set of this size.
+_FAMILY_EFFORT = 75_000
+_ITEMS = empty("row", "count", *copies.KEY, "literal")
+_VISITS = empty("row", *copies.KEY, "vector", "numbers", "piece", "is_guest")
+_MEMBERS = empty("row", "text", "cased", "family")
+_MATCHES = empty("row", "representative", "score", "is_near")
+
+
+def deduplicate(
+    client: Client, partitions: Sequence[Delayed], load: Loader, settings: Settings
+) -> list[Delayed]:
+    """Each partition is a `copies.Partition`. Its result is a function from its texts to its `Verdicts`."""
+    reads = [
+        delayed(copies.read_partition, nout=2)(partition, number, load, settings)
+        for number, partition in enumerate(partitions)
+    ]
+    kept = client.persist([part for read in reads for part in read])
+    rows, items = kept[::2], kept[1::2]
+    counts, too_long, distinct = np.array(_compute(client, map(delayed(_counts), rows, items))).T
+    if too_long.any():
+        message = f"{too_long.sum()} of the rows have a text of over {MAX_CHARACTERS:,} characters."
+        warnings.warn(
+            LongTextWarning(f"{message} It matches only its exact copies.", too_long.sum()), stacklevel=3
+        )
+    shards = _each(copies.with_firsts, _shuffled(items, _ITEMS, copies.KEY, distinct.sum(), len(partitions)))
+    repeats, matches = _each(copies.repeated, shards), [_MATCHES]
+    if settings.level != "exact":
+        kept = client.persist(repeats + _each(copies.searchable, shards, load))
+        repeats, texts = kept[: len(shards)], kept[len(shards) :]
+        matches += _matches(client, texts, load, settings)
+    found = client.persist(list(delayed(verdicts.gather, nout=len(rows))(repeats, matches, len(rows))))
+    # A fault in any task is raised here, before the caller begins its output.
+    _compute(client, _each(len, found))
+    offsets = delayed(np.cumsum(counts) - counts)
+    finish = partial(delayed(partial), verdicts.by_row)
+    return [finish(*parts, number, offsets) for number, parts in enumerate(zip(rows, found, strict=True))]
+
+
+def _matches(client: Client, texts: list[Delayed], load: Loader, settings: Settings) -> list[Delayed]:
+    count = sum(_compute(client, _each(len, texts)))
+    if count < 2:
+        return []
+    cells = delayed(_fit)(_each(_sample, texts, layout.sample_share(count)), layout.cell_count(count))
+    visits = _shuffled(
+        _each(linking.visit_cells, texts, cells), _VISITS, ["piece"], layout.PROBES * count, len(texts)
+    )
+    links = _each(linking.link, visits, load, settings, effort_for(count))
+    (members,) = client.persist([delayed(families.find_families)(links)])
+    linked = _shuffled(_each(families.with_families, texts, members), _MEMBERS, ["family"], count, len(texts))
+    return _each(families.decide, linked, load, settings, effort_for(min(count, _FAMILY_EFFORT)))
+
+
+def _each(task: Callable[..., Any], parts: Sequence[Delayed], *shared: Any) -> list[Delayed]:
+    return [delayed(task)(part, *shared) for part in parts]
+
+
+def _compute(client: Client, tasks: Any) -> list[Any]:
+    return list(client.gather(client.compute(list(tasks))))
+
+
+def _shuffled(
+    frames: list[Delayed], like: pd.DataFrame, key: list[str], rows: int, least: int
+) -> list[Delayed]:
+    """Rows with the same key end up in one frame, in no fixed order."""
+    joined = dd.from_delayed(frames, meta=like)
+    shuffled = joined.shuffle(key, npartitions=max(least, math.ceil(rows / _TASK_TEXTS)), ignore_index=True)
+    return list(shuffled.to_delayed())
+
+
+def _counts(rows: copies.Rows, items: pd.DataFrame) -> tuple[int, int, int]:
+    return len(rows.firsts), rows.too_long, len(items)
+
+
+def _sample(texts: pd.DataFrame, share: float) -> pd.DataFrame:
+    return texts.loc[layout.scatter(texts["row"].to_numpy()) < share, ["row", "vector"]]
+
+
+def _fit(samples: list[pd.DataFrame], cells: int) -> layout.Layout:
+    sample = pd.concat(samples).sort_values("row")
+    return layout.Layout.fit(vectors_of(sample), sample["row"].to_numpy(), cells)

@@ -1,0 +1,75 @@
+"""Gives each worker process one detector, which all its tasks share."""
+
+import asyncio
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+import distributed
+from distributed.comm import get_address_host
+
+from paracade import __version__
+from paracade.detector import Detector
+from paracade.errors import ClusterError, ParacadeError
+from paracade.parts import fingerprint
+from paracade.threads import thread_count
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Loader:
+    """What a task carries in place of a detector. Calling it on a worker gives that worker's."""
+
+    folder: Path | None
+    device: str
+    threads: int | None
+    ignore: tuple[str, ...]
+    version: str
+    model: str
+    #: The tasks that each host runs at once. They share its cores.
+    tasks: tuple[tuple[str, int], ...]
+
+    @classmethod
+    def of(cls, detector: Detector, tasks: Mapping[str, int]) -> Self:
+        identity = {"version": __version__, "model": _fingerprint(detector)}
+        return cls(detector._folder, **detector._options, **identity, tasks=tuple(sorted(tasks.items())))
+
+    def __call__(self) -> Detector:
+        return self._on(distributed.get_worker().address)
+
+    async def check(self, dask_worker: distributed.Worker) -> None:
+        """For `Client.run`, which would otherwise stall the worker's event loop while the model loads."""
+        await asyncio.to_thread(self._on, dask_worker.address)
+
+    def _on(self, address: str) -> Detector:
+        # A host that joined later is not in the count, so each of its tasks takes one core.
+        tasks = dict(self.tasks).get(get_address_host(address))
+        threads = self.threads or (max(thread_count(None) // tasks, 1) if tasks else 1)
+        try:
+            with _loading:
+                return _load(replace(self, threads=threads, tasks=()))
+        except ParacadeError as error:
+            raise ClusterError(f"On the worker {address}: {error}") from None
+
+
+@lru_cache(maxsize=2)
+def _load(loader: Loader) -> Detector:
+    if loader.version != __version__:
+        raise ClusterError(
+            f"Paracade is version {__version__}, not {loader.version}. Install the same on all."
+        )
+    detector = Detector(loader.folder, device=loader.device, threads=loader.threads, ignore=loader.ignore)
+    if _fingerprint(detector) != loader.model:
+        raise ClusterError(
+            f"{loader.folder or 'The bundled model'} is not the model that the job began with. "
+            "Put the same one at that path on every machine."
+        )
+    return detector
+
+
+def _fingerprint(detector: Detector) -> str:
+    return fingerprint(detector._scorer.manifest.to_json())
