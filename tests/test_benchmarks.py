@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from samples import ROOT
 
 from benchmarks.multicascade import plan, report
@@ -8,8 +9,9 @@ from paracade.model.folder import GRAPH, Model
 RESULTS = ROOT / "benchmarks" / "results"
 
 
-def test_the_published_figures_are_those_of_the_bundled_model():
-    measured = json.loads((RESULTS / "scoring.json").read_text())["graph_sha256"]
+@pytest.mark.parametrize("name", ["scoring.json", "behaviours.json"])
+def test_the_published_figures_are_those_of_the_bundled_model(name):
+    measured = json.loads((RESULTS / name).read_text())["graph_sha256"]
     assert measured == Model.load().manifest.checksums[GRAPH]
 
 

@@ -72,7 +72,7 @@ class Curve:
             enough_labels=bool(self.matches[at] >= needed),
         )
 
-    def _shortfall(self, precision: float, reached: NDArray[np.float64], needed: int) -> str:
+    def _shortfall(self, precision: float, reached: NDArray[np.floating], needed: int) -> str:
         if self.positives < needed:
             return (
                 f"There are too few labels to confirm a precision of {precision}: that takes at least "

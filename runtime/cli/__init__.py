@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from paracade import __version__
-from paracade.cli import augment, calibrate, dedup, evaluate, scoring, train, watch
+from paracade.cli import augment, bench, calibrate, dedup, evaluate, scoring, train, watch
 from paracade.errors import ParacadeError
 
 
@@ -47,6 +47,7 @@ class _Commands(click.Group):
         dedup.dedup,
         watch.watch,
         scoring.info,
+        bench.bench,
         evaluate.evaluate,
         calibrate.calibrate,
         train.train,

@@ -62,7 +62,7 @@ def check_apart(
 def count_changes(*writers: TableWriter) -> Counter[str]:
     """As counts, so that those of several partitions add up."""
     as_text = [f"{_AS_TEXT}{name!r}" for writer in writers for name in writer.as_text]
-    return Counter(as_text, escaped=sum(writer.escaped for writer in writers))
+    return Counter(as_text) + Counter(escaped=sum(writer.escaped for writer in writers))
 
 
 def report_changes(tally: Counter[str]) -> None:

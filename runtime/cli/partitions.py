@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from paracade.errors import InputError
 from paracade.tables import format_of_name, is_stream, open_table
@@ -39,7 +39,7 @@ def find_partitions(names: Sequence[str]) -> list[Partition]:
     return partitions
 
 
-def output_names(partitions: list[Partition], output: Path, reading: dict[str, str]) -> list[Path]:
+def output_names(partitions: list[Partition], output: Path, reading: dict[str, Any]) -> list[Path]:
     """They are in the format of the folder's own extension, or else in that of the first input."""
     if not (format := format_of_name(output)):
         with open_table(partitions[0].path, **reading) as table:

@@ -48,7 +48,7 @@ class Layout:
             vectors.shape[1], cells, niter=_ITERATIONS, spherical=True, min_points_per_centroid=1
         )
         kmeans.train(vectors.astype(np.float32))
-        centres = np.rint(LENGTH * kmeans.centroids).astype(np.int8)
+        centres = np.rint(LENGTH * np.asarray(kmeans.centroids)).astype(np.int8)
         places = np.sort(_places(vectors, rows, centres), axis=None)
         cuts = []
         for cell, found in enumerate(np.split(places, places.searchsorted(np.arange(1, cells)))):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import distributed
 from distributed.comm import get_address_host
@@ -35,7 +35,7 @@ class Loader:
 
     @classmethod
     def of(cls, detector: Detector, tasks: Mapping[str, int]) -> Self:
-        identity = {"version": __version__, "model": _fingerprint(detector)}
+        identity: dict[str, Any] = {"version": __version__, "model": _fingerprint(detector)}
         return cls(detector._folder, **detector._options, **identity, tasks=tuple(sorted(tasks.items())))
 
     def __call__(self) -> Detector:
