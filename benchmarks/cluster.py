@@ -1,10 +1,12 @@
 """Runs `score` and `dedup` on one machine with two threads, and on two Dask workers with one each."""
 
+import random
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
@@ -25,6 +27,7 @@ _COMMANDS = {"score": ["--columns", "text", "next"], "dedup": ["--column", "text
 _LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
 #: Makes as many cells as 100,000 texts are allowed, to show what a far larger corpus would miss.
 _SMALL_CELL = 100
+_SPAM = "Check out my channel for free gift cards, with a new winner every single week "
 
 
 @click.command()
@@ -45,6 +48,7 @@ def main(data: Path, output: Path) -> None:
         scores = cluster.score(frame, "text", "next")["score"].compute().to_numpy()
         with patch.object(layout, "_TEXTS_PER_CELL", _SMALL_CELL):
             fine, cells = cluster.deduplicate(frame, "text").compute(), layout.cell_count(len(texts))
+        results["flood"] = _flood(texts)
     difference = float(np.abs(scores - Detector(device="cpu").score(texts, texts[1:] + texts[:1])).max())
     results["dedup"] |= {"duplicates_alone": int(alone["is_duplicate"].sum())}
     results["dedup"] |= _agreement(alone, spread) | {"cells": layout.cell_count(len(texts))}
@@ -83,6 +87,21 @@ def _both(name: str, folder: Path) -> tuple[dict[str, Any], pd.DataFrame, pd.Dat
         figures["seconds"] = seconds(spread, "--scheduler", client.scheduler.address, "--threads", 1)
         figures["worker_megabytes"] = max(client.run(_peak_megabytes).values())
     return figures, pd.read_parquet(alone), pd.read_parquet(spread)
+
+
+def _flood(texts: list[str]) -> dict[str, float]:
+    """Half of the rows are one message with a random code, which puts them all in one cell."""
+    chance = random.Random(0)
+    mixed = [
+        _SPAM + "".join(chance.choices(ascii_lowercase, k=6)) if at % 2 else text
+        for at, text in enumerate(texts)
+    ]
+    start = perf_counter()
+    found = cluster.deduplicate(dd.from_pandas(pd.DataFrame({"text": mixed}), _PARTITIONS), "text").compute()
+    seconds, start = perf_counter() - start, perf_counter()
+    kept_alone = Detector(device="cpu", threads=2).deduplicate(mixed).keep[1::2].sum()
+    alone = {"seconds_alone": perf_counter() - start, "kept_alone": int(kept_alone)}
+    return {"seconds": seconds, "kept": int((~found["is_duplicate"].iloc[1::2]).sum())} | alone
 
 
 def _peak_megabytes() -> float:

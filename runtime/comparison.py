@@ -12,6 +12,8 @@ from paracade.text.letters import has_invisible, has_look_alikes
 from paracade.text.markup import strip_markup
 
 Match: TypeAlias = Literal["exact", "near_copy", "paraphrase"]
+#: What scoring adds to a table.
+SCORE_COLUMNS: dict[str, type] = {"score": float, "is_duplicate": bool}
 NEAR_COPY_SHARE = 0.8
 _WORD = re.compile("[a-z]+")
 

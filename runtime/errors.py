@@ -9,6 +9,10 @@ class InputError(ParacadeError, ValueError):
     """A text, file or option that cannot be used as given."""
 
 
+class EmptyFileError(InputError):
+    """A text file with nothing but blank lines."""
+
+
 class IndexFileError(InputError):
     """An index's file is foreign, damaged or too new, or cannot be read or written."""
 

@@ -59,6 +59,12 @@ def normalise_within_limit(normaliser: Normaliser, with_case: bool, text: str) -
     return normalised._replace(cased=normaliser.cased(text).text) if with_case else normalised
 
 
+def count_too_long(*columns: Iterable[str]) -> int:
+    """The rows in which any text is past the limit."""
+    lengths = zip(*(map(len, column) for column in columns), strict=True)
+    return sum(max(row) > MAX_CHARACTERS for row in lengths)
+
+
 def is_missing(value: Any) -> bool:
     is_nan = isinstance(value, Real) and value != value
     return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")

@@ -30,19 +30,15 @@ ODD = [
     "ok",
     "OK",
 ]
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
 TEXTS = [text for a, b, _ in labelled_rows(300) for text in (a, b)] + ODD
 random.Random(0).shuffle(TEXTS)
 
 
 @pytest.fixture(scope="module")
 def client():
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOCAL) as local,
         distributed.Client(local) as connected,
     ):
         yield connected
@@ -62,7 +58,8 @@ def write_parts(folder, records, parts=12):
     for number, rows in enumerate(np.array_split(np.array(records), parts)):
         (folder / f"{number}.part").write_text("".join(json.dumps(row) + "\n" for row in rows))
     (folder / "_SUCCESS").write_text("done")
-    (folder / "99.part").touch()
+    (folder / "98.part").touch()
+    (folder / "99.part").write_text("\n")
     return folder
 
 
@@ -113,6 +110,22 @@ def test_drop_and_groups_and_exact_copies_across_files(on_cluster, tmp_path):
     assert kept == [(1, 8), (2, 8), (3, 4), (6, 4)]
 
 
+def test_a_new_column_has_one_name_in_every_partition(on_cluster, tmp_path):
+    folder = write_parts(tmp_path / "in", [{"text": "hi there"}, {"text": "bye now", "score": 5}], 2)
+    on_cluster("score", folder, "--columns", "text", "text", "-o", tmp_path / "out")
+    assert [row["paracade_score"] for row in read_parts(tmp_path / "out")] == [1, 1]
+
+
+def test_a_cluster_with_no_workers_left_is_not_waited_for_without_end():
+    with (
+        distributed.LocalCluster(n_workers=0, **LOCAL) as local,
+        distributed.Client(local.scheduler.address, set_as_default=False) as connected,
+        dask.config.set({"distributed.comm.timeouts.connect": "0.3s"}),
+        pytest.raises(ClusterError, match="has no workers"),
+    ):
+        cluster.connection.results(connected, [dask.delayed(len)("waits")])
+
+
 def test_frames_are_scored_as_on_one_machine(client, detector):
     frame = frame_of(TEXTS, other=TEXTS[::-1])
     found = cluster.score(frame, "text", "other").compute()
@@ -146,6 +159,8 @@ def test_long_texts_are_warned_of(client):
     with pytest.warns(LongTextWarning, match="2 of the rows"):
         found = cluster.deduplicate(frame_of(["ab " * 7000] * 2, 2), "text")
     assert found["match"].compute().fillna("").tolist() == ["", "exact"]
+    with pytest.warns(LongTextWarning, match="past the length limit"):
+        cluster.score(found, "text", "text").compute()
 
 
 def test_a_frame_that_changes_between_its_readings_is_refused(client):
@@ -188,6 +203,8 @@ def test_a_bad_partition_is_named_and_leaves_no_output(on_cluster, tmp_path):
         (["-o", "in/out"], "inside an input"),
         (["-", "-o", "out"], "Workers cannot read -"),
         (["-o", "out", "--report", "a.html"], "--report runs on one machine"),
+        (["-o", "out.parquet"], "its own Parquet types"),
+        ([__file__, "in", "--column", "text", "-o", "out"], "test_cluster.py reads as"),
         (["-o", "out", "--column", "body"], "'body'"),
     ],
 )

@@ -1,9 +1,8 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
 
+from paracade import InputError
 from paracade.cli.partitions import find_partitions, staging
 from paracade.cluster import families
 from paracade.cluster.layout import PROBES, Layout
@@ -54,7 +53,22 @@ def test_a_folders_files_are_read_in_the_order_of_their_numbers(tmp_path):
 
 
 def test_an_interrupted_output_leaves_nothing(tmp_path):
-    with pytest.raises(KeyboardInterrupt), staging(tmp_path / "out", [Path("a")]) as folder:
+    with pytest.raises(KeyboardInterrupt), staging(tmp_path / "out") as folder:
         (folder / "a").write_text("half")
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == []
+
+
+def test_linked_folders_are_read(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "disk").mkdir()
+    (tmp_path / "disk" / "0.jsonl").write_text("{}")
+    (tmp_path / "in" / "day=2").symlink_to(tmp_path / "disk")
+    assert [str(partition.within) for partition in find_partitions([str(tmp_path / "in")])] == ["day=2"]
+
+
+def test_a_finished_output_is_kept_if_its_name_was_taken_meanwhile(tmp_path):
+    with pytest.raises(InputError, match="The result is whole in"), staging(tmp_path / "out") as folder:
+        (folder / "a").write_text("whole")
+        (tmp_path / "out").write_text("someone else's")
+    assert (folder / "a").read_text() == "whole"

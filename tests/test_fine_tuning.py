@@ -82,6 +82,11 @@ def test_what_cannot_be_fine_tuned_is_refused(run, tmp_path, options, message):
     assert message in result.stderr
 
 
+def test_the_starting_model_is_never_replaced(model_copy):
+    with pytest.raises(InputError, match="the model to start from"):
+        fine_tuning.fine_tune(Pairs.from_rows(labelled_rows(100)), model_copy, model_copy)
+
+
 def test_a_model_without_weights_is_refused():
     with pytest.raises(InputError, match="no network weights"):
         fine_tuning.preset_for(replace(Model.load(), files={}))

@@ -7,7 +7,7 @@ from typing import Any
 from paracade.cache import Cache
 from paracade.detector import Detector
 from paracade.errors import InputError
-from paracade.model.folder import GRAPH, Model
+from paracade.model.folder import BUNDLED, GRAPH, Model
 from paracade.training import cascades
 from paracade.training.config import FitConfig, Preset
 from paracade.training.evaluation import evaluate, thresholds
@@ -44,8 +44,16 @@ def fine_tune(
     """
     model = Model.load(start)
     preset = preset or preset_for(model)
+    if Path(output).resolve() == Path(start or BUNDLED).resolve():
+        raise InputError(
+            f"{output} is the model to start from, and the result may be worse. Name a new folder."
+        )
     if test is None:
         pairs, test = pairs.hold_out(TEST_SHARE, preset.fitting.seed)
+        if not len(pairs):
+            raise InputError(
+                "All pairs have one topic or are one pair, so none can be held out. Give --test."
+            )
     if not 0 < (test.labels > 0.5).sum() < len(test):
         raise InputError(
             f"The {len(test):,} held-out pairs are all of one kind. Give more labelled pairs, or --test."
@@ -56,7 +64,6 @@ def fine_tune(
             "No pairs are left once the test pairs are taken out. Give other pairs for each use."
         )
 
-    # `output` may be the same folder.
     old = Detector(start)
     suited, _ = thresholds(old.score(dev.texts_a, dev.texts_b, topics=dev.topics), dev.labels)
     figures = {"before": evaluate(old, test), "recalibrated": evaluate(old, test, threshold=suited)}

@@ -71,7 +71,7 @@ def calibrate(
         detector.threshold = chosen.threshold
         detector.search_threshold = max(detector.search_threshold, chosen.threshold)
         detector.save(output)
-        say(f"Wrote {output}. Use it with --model.")
+        say(f"Wrote {output}, for --model. Its threshold for dedup and watch is {detector.search_threshold}.")
     # All its digits count, and the other figures are rounded for a reader.
     show(asdict(chosen) | ({} if as_json else {"threshold": str(chosen.threshold)}), as_json)
     if not chosen.enough_labels:

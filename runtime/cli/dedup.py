@@ -1,6 +1,7 @@
 """The `dedup` command."""
 
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any, get_args
@@ -17,7 +18,7 @@ from paracade.cli.dedup_files import (
     write_rows,
 )
 from paracade.cli.files import check_apart, count_changes, report_changes, with_files
-from paracade.cli.output import progress_bar, reporting_warnings, say
+from paracade.cli.output import advance, progress_bar, reporting_warnings, say
 from paracade.comparison import Match
 from paracade.dedup.result import COLUMNS, Deduplication
 from paracade.dedup.summary import summarise
@@ -135,14 +136,9 @@ def _read_reference(
 
 def _run(detector: Detector, own: Texts, reference: Texts | None, settings: dict[str, Any]) -> Deduplication:
     with progress_bar("comparing", None, " texts") as bar:
-
-        def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
         if reference:
             settings = settings | {"against": reference.texts, "against_groups": reference.groups}
-        return detector.deduplicate(own.texts, groups=own.groups, progress=progress, **settings)
+        return detector.deduplicate(own.texts, groups=own.groups, progress=partial(advance, bar), **settings)
 
 
 def _report(files: tuple[str, ...], own: Texts, result: Deduplication, reference: Texts | None) -> str:

@@ -4,13 +4,15 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from time import monotonic
 from typing import Any, NamedTuple
 
 from paracade.cli import dedup_files, partitions
 from paracade.cli.files import count_changes, report_changes
-from paracade.cli.output import progress_bar, reporting_warnings, say
+from paracade.cli.output import advance, progress_bar, reporting_warnings, say
 from paracade.cli.score_files import score_files
+from paracade.comparison import SCORE_COLUMNS
 from paracade.dedup.result import COLUMNS
 from paracade.dedup.run import Settings
 from paracade.dedup.summary import count_rows, headline
@@ -18,13 +20,14 @@ from paracade.detector import Detector
 from paracade.errors import ClusterError, LongTextWarning
 from paracade.extras import needs_extra
 from paracade.tables import open_corpus, write_table
+from paracade.tables.writer import free_names
 
 with needs_extra("dask"):
     from dask.delayed import Delayed, delayed
-    from distributed import Client, as_completed
+    from distributed import Client
 
     from paracade.cluster import run
-    from paracade.cluster.connection import connect, prepare_workers
+    from paracade.cluster.connection import connect, prepare_workers, results
     from paracade.cluster.workers import Loader
 
 
@@ -33,6 +36,8 @@ class _Job(NamedTuple):
     load: Loader
     #: Each input, with the file that it becomes.
     files: list[tuple[str, str]]
+    #: The new columns, under names that are free in every input.
+    added: dict[str, type]
 
 
 def score(
@@ -43,8 +48,9 @@ def score(
     reading: dict[str, Any],
     **options: Any,
 ) -> Counter[str]:
-    with _job(address, detector, files, output, reading) as job:
-        task = delayed(_score_file)
+    detector._note_topics(options["topic"])
+    with _job(address, detector, files, output, reading, SCORE_COLUMNS) as job:
+        task, options = delayed(_score_file), options | {"added": job.added}
         tally = _total(
             job, [task(*paths, job.load, detector.threshold, reading, options) for paths in job.files]
         )
@@ -68,19 +74,21 @@ def dedup(
 ) -> None:
     settings = Settings(detector.search_threshold, **limits)
     started, reading = monotonic(), reading | {"one_text": True, "column": column}
-    with reporting_warnings(), _job(address, detector, files, output, reading) as job:
+    with reporting_warnings(), _job(address, detector, files, output, reading, COLUMNS) as job:
+        detector._note_topics(None)
         with open_corpus([job.files[0][0]], **reading) as corpus:
             column = column or dedup_files.choose_column(corpus, "--column", group_by)
             # A wrong name shows now, and not after the other partitions' work.
             with corpus.open() as table:
                 table.column(column)
         texts = [delayed(_read_file)(source, reading, column, group_by) for source, _ in job.files]
-        judges = run.deduplicate(job.client, texts, job.load, settings)
+        with progress_bar("comparing", None, " tasks") as bar:
+            judges = run.deduplicate(job.client, texts, job.load, settings, partial(advance, bar))
         write = delayed(_write_file)
         tally = _total(
             job,
             [
-                write(*paths, judge, reading, column, **writing)
+                write(*paths, judge, reading, column, job.added, **writing)
                 for paths, judge in zip(job.files, judges, strict=True)
             ],
         )
@@ -94,12 +102,16 @@ def dedup(
 
 @contextmanager
 def _job(
-    address: str, detector: Detector, files: tuple[str, ...], output: str | None, reading: dict[str, Any]
+    address: str,
+    detector: Detector,
+    files: tuple[str, ...],
+    output: str | None,
+    reading: dict[str, Any],
+    added: dict[str, type],
 ) -> Iterator[_Job]:
     folder, inputs = partitions.check_output(output, files), partitions.find_partitions(files)
-    names = partitions.output_names(inputs, folder, reading)
     # Leaving the cluster cancels its tasks, so that comes before the unfinished folder is removed.
-    with partitions.staging(folder, names) as staged, connect(address) as client:
+    with partitions.staging(folder) as staged, connect(address) as client:
         load = prepare_workers(client, detector)
         for worker, is_seen in client.run(staged.is_dir, on_error="ignore").items():
             if not is_seen:
@@ -107,20 +119,20 @@ def _job(
                     f"The worker {worker} cannot see {folder.parent}. Put the inputs and the output on a "
                     "file system that every machine has at the same path."
                 )
-        yield _Job(
-            client,
-            load,
-            [(str(part.path), str(staged / name)) for part, name in zip(inputs, names, strict=True)],
-        )
+        found = results(client, [delayed(partitions.read_header)(part.path, reading) for part in inputs])
+        # A file that is named twice is read twice, as on one machine.
+        headers = [(part, header) for part, header in zip(inputs, found, strict=True) if header]
+        targets = [staged / name for name in partitions.output_names(headers, folder)]
+        for parent in {target.parent for target in targets}:
+            parent.mkdir(parents=True, exist_ok=True)
+        names = free_names(added, {column for _, header in headers for column in header.columns})
+        paths = [(str(part.path), str(target)) for (part, _), target in zip(headers, targets, strict=True)]
+        yield _Job(client, load, paths, dict(zip(names, added.values(), strict=True)))
 
 
 def _total(job: _Job, tasks: list[Delayed]) -> Counter[str]:
-    total = Counter[str]()
     with progress_bar("writing", len(tasks), " partitions") as bar:
-        for future in as_completed(job.client.compute(tasks)):
-            total += future.result()
-            bar.update()
-    return total
+        return sum(results(job.client, tasks, partial(advance, bar)), Counter[str]())
 
 
 def _score_file(
@@ -142,6 +154,7 @@ def _write_file(
     judge: Callable[[list[str]], Any],
     reading: dict[str, Any],
     column: str,
+    added: dict[str, type],
     raw: bool,
     drop: bool,
 ) -> Counter[str]:
@@ -150,8 +163,8 @@ def _write_file(
     with (
         open_corpus([source], **reading) as corpus,
         corpus.open(for_output=target) as table,
-        write_table(target, table, COLUMNS, raw=raw, optional=drop) as writer,
+        write_table(target, table, added, raw=raw, optional=drop) as writer,
     ):
-        added, wanted = dedup_files.added_values(result), (result.keep | (not drop)).tolist()
-        dedup_files.write_rows(table, table.column(column), writer, own, added, wanted)
+        values, wanted = dedup_files.added_values(result), (result.keep | (not drop)).tolist()
+        dedup_files.write_rows(table, table.column(column), writer, own, values, wanted)
     return count_rows(result) + count_changes(writer)

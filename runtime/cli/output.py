@@ -41,6 +41,11 @@ def progress_bar(label: str, total: int | None, unit: str) -> Any:
     return tqdm(desc=label, total=total, unit=unit, unit_scale=True, leave=False, disable=None)
 
 
+def advance(bar: Any, done: int, total: int) -> None:
+    bar.total = total
+    bar.update(done - bar.n)
+
+
 @contextmanager
 def reporting_warnings() -> Iterator[None]:
     """Turn the library's warnings for each batch into one line at the end."""

@@ -6,11 +6,12 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import mode
 from typing import Any, NamedTuple
 
-from paracade.errors import InputError
+from paracade.errors import EmptyFileError, InputError
 from paracade.tables import format_of_name, is_stream, open_table
-from paracade.tables.formats import EXTENSIONS
+from paracade.tables.formats import BINARY_FORMATS, EXTENSIONS, is_gzip_name
 
 _EXTENSION_OF = {format: extension for extension, format in reversed(EXTENSIONS.items())}
 
@@ -21,31 +22,52 @@ class Partition(NamedTuple):
     within: Path
 
 
+class Header(NamedTuple):
+    format: str
+    columns: list[str]
+
+
 def find_partitions(names: Sequence[str]) -> list[Partition]:
     partitions = []
     for name in names:
         if name == "-" or is_stream(name) or "://" in name:
             raise InputError(f"Workers cannot read {name}. Name files or folders that every machine has.")
         path = Path(name).absolute()
-        if not path.is_dir():
+        if path.is_dir():
+            partitions += [Partition(path / file, file.parent) for file in sorted(_files(path), key=_natural)]
+        else:
             partitions.append(Partition(path, Path()))
-            continue
-        # Spark and Dask keep their own records under names that start with _ or a dot, and leave empty parts.
-        files = [file.relative_to(path) for file in path.rglob("*") if file.is_file() and file.stat().st_size]
-        files = [file for file in files if not any(part.startswith((".", "_")) for part in _names(file))]
-        if not files:
-            raise InputError(f"The folder {name} has no files to read.")
-        partitions += [Partition(path / file, file.parent) for file in sorted(files, key=_natural)]
     return partitions
 
 
-def output_names(partitions: list[Partition], output: Path, reading: dict[str, Any]) -> list[Path]:
-    """They are in the format of the folder's own extension, or else in that of the first input."""
-    if not (format := format_of_name(output)):
-        with open_table(partitions[0].path, **reading) as table:
-            format = "jsonl" if table.format == "text" else table.format
-    digits = max(len(str(len(partitions))), 5)
-    return [part.within / f"part-{at:0{digits}}{_EXTENSION_OF[format]}" for at, part in enumerate(partitions)]
+def read_header(path: Path, reading: dict[str, Any]) -> Header | None:
+    """None for a file with no rows, as Spark and Dask write for an empty partition."""
+    try:
+        with open_table(path, **reading) as table:
+            return Header(table.format, table.columns)
+    except EmptyFileError:
+        return None
+
+
+def output_names(headers: list[tuple[Partition, Header]], output: Path) -> list[Path]:
+    """They are in the format of the folder's own extension, or else in that of the inputs."""
+    if not headers:
+        raise InputError("The input has no rows. Name files that do, or a folder of them.")
+    usual = mode(header.format for _, header in headers)
+    for part, header in headers:
+        if header.format != usual:
+            raise InputError(
+                f"{part.path} reads as {header.format}, and most of the files as {usual}. Move it away, or "
+                "name their format with --input-format."
+            )
+    format = format_of_name(output) or ("jsonl" if usual == "text" else usual)
+    if format == "parquet" != usual:
+        raise InputError(
+            f"Each partition would get its own Parquet types from {usual}. Give -o another name."
+        )
+    ending = _EXTENSION_OF[format] + ".gz" * (is_gzip_name(output) and format not in BINARY_FORMATS)
+    digits = max(len(str(len(headers))), 5)
+    return [part.within / f"part-{at:0{digits}}{ending}" for at, (part, _) in enumerate(headers)]
 
 
 def check_output(output: str | None, inputs: Sequence[str]) -> Path:
@@ -54,33 +76,43 @@ def check_output(output: str | None, inputs: Sequence[str]) -> Path:
     folder = Path(output).resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir()) or folder.samefile(".")):
         raise InputError(f"{output} is in use. With --scheduler, -o names a new or empty folder.")
+    if folder.is_mount():
+        raise InputError(f"{output} is a mount point, which cannot be replaced. Name a new folder inside it.")
     if any(folder.is_relative_to(Path(name).resolve()) for name in inputs):
         raise InputError(f"{output} is inside an input, so the next run would read it. Put it elsewhere.")
     return folder
 
 
 @contextmanager
-def staging(output: Path, names: list[Path]) -> Iterator[Path]:
+def staging(output: Path) -> Iterator[Path]:
     """A hidden folder, which takes the output's name once every file is in it."""
     folder = output.with_name(f".{output.name}-{os.urandom(4).hex()}.partial")
     try:
-        try:
-            for parent in {name.parent for name in names}:
-                (folder / parent).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot write {output}: {error.strerror}. Choose another folder.") from None
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {output}: {error.strerror}. Choose another folder.") from None
+    try:
         yield folder
-        # A worker that was killed leaves the file that it was writing.
-        for leftover in folder.rglob(".paracade-*"):
-            leftover.unlink()
-        folder.replace(output)
-    finally:
+    except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
+        raise
+    # A worker that was killed leaves the file that it was writing.
+    for leftover in folder.rglob(".paracade-*"):
+        leftover.unlink()
+    try:
+        folder.replace(output)
+    except OSError as error:
+        raise InputError(
+            f"Cannot replace {output}: {error.strerror}. The result is whole in {folder}."
+        ) from None
 
 
-def _names(file: Path) -> list[str]:
-    """A folder such as _year=2020 is a column's, not a record."""
-    return [part for part in file.parts[:-1] if "=" not in part] + [file.name]
+def _files(folder: Path) -> Iterator[Path]:
+    """Spark and Dask keep their records under names that start with _ or a dot. _year=2020 is a column."""
+    for entry in folder.iterdir():
+        if entry.name.startswith((".", "_")) and not ("=" in entry.name and entry.is_dir()):
+            continue
+        yield from (entry.name / file for file in _files(entry)) if entry.is_dir() else [Path(entry.name)]
 
 
 def _natural(file: Path) -> list[list[str | int]]:

@@ -8,8 +8,9 @@ import numpy as np
 
 from paracade.cli.files import count_changes
 from paracade.cli.output import progress_bar
+from paracade.comparison import SCORE_COLUMNS
 from paracade.detector import Detector
-from paracade.inputs import MAX_CHARACTERS
+from paracade.inputs import count_too_long
 from paracade.tables import Column, Table, open_corpus, write_table
 
 _BLOCK_ROWS = 16_384
@@ -25,6 +26,7 @@ def score_files(
     columns: tuple[str, str],
     topic: str | None,
     raw: bool,
+    added: dict[str, type] = SCORE_COLUMNS,
 ) -> Counter[str]:
     """Counts the pairs, the duplicates, the pairs that are too long, and the writer's changes."""
     tally = Counter[str]()
@@ -32,7 +34,7 @@ def score_files(
         wanted = [table.column(name, flag="--columns") for name in columns]
         wanted += [] if topic is None else [table.column(topic, flag="--topic-column")]
         with (
-            write_table(output, table, {"score": float, "is_duplicate": bool}, raw=raw) as writer,
+            write_table(output, table, added, raw=raw) as writer,
             progress_bar("scoring", table.size, "B") as bar,
         ):
             for rows, texts_a, texts_b, *topics in _blocks(table, wanted):
@@ -42,9 +44,7 @@ def score_files(
                     rows, scores.astype(float).round(4).tolist(), verdicts.tolist(), strict=True
                 ):
                     writer.write(row, values)
-                too_long = sum(
-                    length > MAX_CHARACTERS for length in map(max, map(len, texts_a), map(len, texts_b))
-                )
+                too_long = count_too_long(texts_a, texts_b)
                 tally.update(pairs=len(rows), duplicates=int(verdicts.sum()), too_long=too_long)
                 bar.update(table.position() - bar.n)
     return tally + count_changes(writer)

@@ -2,9 +2,10 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from typing import Any
 
 import dask
 import distributed
@@ -12,10 +13,12 @@ from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
 from paracade.cluster.workers import Loader
+from paracade.dedup.run import Progress
 from paracade.detector import Detector
 from paracade.errors import ClusterError
 
 _PACKAGES = ("paracade", "dask", "distributed")
+_POLL_SECONDS = 1
 _DASK_SECONDS = "distributed.comm.timeouts.connect"
 
 
@@ -23,7 +26,8 @@ _DASK_SECONDS = "distributed.comm.timeouts.connect"
 def connect(address: str) -> Iterator[distributed.Client]:
     """It waits for the scheduler, and then for a first worker, as long as Dask's settings say."""
     # Dask logs a traceback for each failure that it also raises.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "asyncio", "tornado"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address)
     except (OSError, ValueError) as error:
@@ -32,12 +36,7 @@ def connect(address: str) -> Iterator[distributed.Client]:
             "`dask scheduler`."
         ) from None
     with client, explained():
-        try:
-            client.wait_for_workers(1, timeout=dask.config.get(_DASK_SECONDS))
-        except TimeoutError:
-            raise ClusterError(
-                f"The scheduler at {address} has no workers. Start some with `dask worker {address}`."
-            ) from None
+        _wait_for_a_worker(client)
         yield client
 
 
@@ -68,11 +67,38 @@ def explained() -> Iterator[None]:
         yield
     except distributed.KilledWorker as error:
         raise ClusterError(
-            f"Each worker that tried the task {error.task} died, most likely for lack of memory. Use smaller "
-            "partitions, or give the workers more."
+            f"Each worker that tried the task {error.task} died, most likely for lack of memory. Give the "
+            "workers more, or use smaller partitions if the task reads or writes one."
         ) from None
     except (CancelledError, ClosedClientError, CommClosedError) as error:
         raise ClusterError(f"The cluster stopped before the work was done ({error}). Run it again.") from None
+
+
+def results(client: distributed.Client, tasks: Iterable[Any], progress: Progress | None = None) -> list[Any]:
+    """Compute the tasks. The first fault is raised at once, and so is the lasting loss of every worker."""
+    futures = pending = client.compute(list(tasks))
+    while pending:
+        try:
+            distributed.wait(pending, timeout=_POLL_SECONDS)
+        except TimeoutError:
+            # A cluster that this process manages starts workers as it sees fit.
+            if client.cluster is None:
+                _wait_for_a_worker(client)
+        client.gather([future for future in pending if future.status in ("error", "cancelled")])
+        pending = [future for future in pending if future.status != "finished"]
+        if progress:
+            progress(len(futures) - len(pending), len(futures))
+    return list(client.gather(futures))
+
+
+def _wait_for_a_worker(client: distributed.Client) -> None:
+    try:
+        client.wait_for_workers(1, timeout=dask.config.get(_DASK_SECONDS))
+    except TimeoutError:
+        address = client.scheduler.address
+        raise ClusterError(
+            f"The scheduler has no workers. Start some with `dask worker {address}`."
+        ) from None
 
 
 def _check_versions(client: distributed.Client) -> None:

@@ -13,7 +13,7 @@ from paracade.cluster.workers import Loader
 from paracade.dedup.copies import distinct, number_groups
 from paracade.dedup.pool import vectorise
 from paracade.dedup.run import Settings
-from paracade.inputs import MAX_CHARACTERS
+from paracade.inputs import count_too_long
 from paracade.parts import fingerprint
 
 #: A partition's texts, and each one's group or None.
@@ -51,8 +51,7 @@ def read_partition(
             "literal": np.array([text.literal for text in items.texts], bool),
         }
     )
-    too_long = sum(len(text) > MAX_CHARACTERS for text in texts)
-    return Rows(np.append(ids, -1)[items.items], fingerprint_of(texts), too_long), frame
+    return Rows(np.append(ids, -1)[items.items], fingerprint_of(texts), count_too_long(texts)), frame
 
 
 def fingerprint_of(texts: list[str]) -> str:

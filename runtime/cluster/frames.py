@@ -5,6 +5,7 @@ from typing import Any
 
 import dask
 import dask.dataframe as dd
+import distributed
 import numpy as np
 import pandas as pd
 from dask.delayed import delayed
@@ -13,12 +14,12 @@ from paracade.cluster import run
 from paracade.cluster.connection import current_client, explained, prepare_workers
 from paracade.cluster.copies import Partition
 from paracade.cluster.workers import Loader
-from paracade.comparison import Match
+from paracade.comparison import SCORE_COLUMNS, Match
 from paracade.dedup.result import COLUMNS, added_columns
 from paracade.dedup.run import Settings
 from paracade.detector import Detector
-from paracade.errors import InputError
-from paracade.inputs import as_texts, as_threshold, is_missing
+from paracade.errors import InputError, LongTextWarning
+from paracade.inputs import as_texts, as_threshold, count_too_long, is_missing
 from paracade.tables.writer import free_names
 
 _TYPES = {int: "int64", bool: "bool", float: "float32", str: "string"}
@@ -35,9 +36,10 @@ def score(
     """The frame with `score` and `is_duplicate`. Like any Dask operation, it runs when it is computed."""
     columns = _checked(frame, column_a, column_b, *([] if topic is None else [topic]))
     detector = detector or Detector()
+    detector._note_topics(topic)
     threshold, types = (
         as_threshold(detector.threshold),
-        _new_types(frame, {"score": float, "is_duplicate": bool}),
+        _new_types(frame, SCORE_COLUMNS),
     )
     with explained():
         load = prepare_workers(current_client(), detector)
@@ -61,6 +63,7 @@ def deduplicate(
     keys = group_by if isinstance(group_by, list) else [] if group_by is None else [group_by]
     columns, detector = _checked(frame, column, *keys), detector or Detector()
     settings = Settings(detector.search_threshold if threshold is None else threshold, level, min_length)
+    detector._note_topics(None)
     client, types = current_client(), _new_types(frame, COLUMNS)
     # Optimising can join or reorder partitions, so both readings start from the same ones.
     frame = frame.optimize()
@@ -107,6 +110,11 @@ def _scored(
 ) -> pd.DataFrame:
     a, b, *topics = (as_texts(part[column], f"The column {column!r}") for column in columns)
     scores = load().score(a, b, topics=topics[0] if topics else None)
+    if too_long := count_too_long(a, b):
+        distributed.warn(
+            f"{too_long} of a partition's pairs are past the length limit, and match only exactly.",
+            LongTextWarning,
+        )
     return _with(part, types, [scores, scores >= np.float32(threshold)])
 
 

@@ -13,10 +13,11 @@ from dask.delayed import Delayed, delayed
 from distributed import Client
 
 from paracade.cluster import copies, families, layout, linking, verdicts
+from paracade.cluster.connection import results
 from paracade.cluster.records import empty, vectors_of
 from paracade.cluster.workers import Loader
 from paracade.dedup.effort import effort_for
-from paracade.dedup.run import Settings
+from paracade.dedup.run import Progress, Settings
 from paracade.errors import LongTextWarning
 from paracade.inputs import MAX_CHARACTERS
 
@@ -31,7 +32,11 @@ _MATCHES = empty("row", "representative", "score", "is_near")
 
 
 def deduplicate(
-    client: Client, partitions: Sequence[Delayed], load: Loader, settings: Settings
+    client: Client,
+    partitions: Sequence[Delayed],
+    load: Loader,
+    settings: Settings,
+    progress: Progress | None = None,
 ) -> list[Delayed]:
     """Each partition is a `copies.Partition`. Its result is a function from its texts to its `Verdicts`."""
     reads = [
@@ -40,46 +45,48 @@ def deduplicate(
     ]
     kept = client.persist([part for read in reads for part in read])
     rows, items = kept[::2], kept[1::2]
-    counts, too_long, distinct = np.array(_compute(client, map(delayed(_counts), rows, items))).T
+    counts, too_long, distinct = np.array(results(client, map(delayed(_counts), rows, items))).T
     if too_long.any():
         message = f"{too_long.sum()} of the rows have a text of over {MAX_CHARACTERS:,} characters."
         warnings.warn(
             LongTextWarning(f"{message} It matches only its exact copies.", too_long.sum()), stacklevel=3
         )
     shards = _each(copies.with_firsts, _shuffled(items, _ITEMS, copies.KEY, distinct.sum(), len(partitions)))
-    repeats, matches = _each(copies.repeated, shards), [_MATCHES]
-    if settings.level != "exact":
-        kept = client.persist(repeats + _each(copies.searchable, shards, load))
-        repeats, texts = kept[: len(shards)], kept[len(shards) :]
-        matches += _matches(client, texts, load, settings)
+    wanted = _each(copies.repeated, shards)
+    wanted += [] if settings.level == "exact" else _each(copies.searchable, shards, load)
+    # A list that goes to one task is persisted first. Each of its items would otherwise bring its own copy of
+    # the shuffle's graph.
+    kept = client.persist(wanted)
+    repeats, texts = kept[: len(shards)], kept[len(shards) :]
+    matches = [_MATCHES, *_matches(client, texts, load, settings, progress)]
     found = client.persist(list(delayed(verdicts.gather, nout=len(rows))(repeats, matches, len(rows))))
     # A fault in any task is raised here, before the caller begins its output.
-    _compute(client, _each(len, found))
+    results(client, _each(len, found))
     offsets = delayed(np.cumsum(counts) - counts)
     finish = partial(delayed(partial), verdicts.by_row)
     return [finish(*parts, number, offsets) for number, parts in enumerate(zip(rows, found, strict=True))]
 
 
-def _matches(client: Client, texts: list[Delayed], load: Loader, settings: Settings) -> list[Delayed]:
-    count = sum(_compute(client, _each(len, texts)))
+def _matches(
+    client: Client, texts: list[Delayed], load: Loader, settings: Settings, progress: Progress | None
+) -> list[Delayed]:
+    count = sum(results(client, _each(len, texts)))
     if count < 2:
         return []
     cells = delayed(_fit)(_each(_sample, texts, layout.sample_share(count)), layout.cell_count(count))
     visits = _shuffled(
         _each(linking.visit_cells, texts, cells), _VISITS, ["piece"], layout.PROBES * count, len(texts)
     )
-    links = _each(linking.link, visits, load, settings, effort_for(count))
+    links = client.persist(_each(linking.link, visits, load, settings, effort_for(count)))
+    results(client, _each(len, links), progress)
     (members,) = client.persist([delayed(families.find_families)(links)])
     linked = _shuffled(_each(families.with_families, texts, members), _MEMBERS, ["family"], count, len(texts))
-    return _each(families.decide, linked, load, settings, effort_for(min(count, _FAMILY_EFFORT)))
+    effort = effort_for(min(count, _FAMILY_EFFORT))
+    return list(client.persist(_each(families.decide, linked, load, settings, effort)))
 
 
 def _each(task: Callable[..., Any], parts: Sequence[Delayed], *shared: Any) -> list[Delayed]:
     return [delayed(task)(part, *shared) for part in parts]
-
-
-def _compute(client: Client, tasks: Any) -> list[Any]:
-    return list(client.gather(client.compute(list(tasks))))
 
 
 def _shuffled(

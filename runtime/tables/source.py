@@ -12,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from paracade.errors import InputError
+from paracade.errors import EmptyFileError, InputError
 from paracade.tables.formats import is_gzip_name
 from paracade.tables.table import Table
 
@@ -78,7 +78,7 @@ class Source:
                 return line.lstrip("\ufeff")
             self._padding.append(line.lstrip("\ufeff"))
             self.first_line += 1
-        raise InputError(f"{self.name} is empty. Give a file that has rows.")
+        raise EmptyFileError(f"{self.name} is empty. Give a file that has rows.")
 
     def _read(self, encoding: str) -> Iterator[str]:
         try:
