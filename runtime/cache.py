@@ -1,6 +1,7 @@
 """Keeps costly work for each text on disk, so that it is done once across runs. Scoring keeps nothing."""
 
 import hashlib
+import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -26,9 +27,7 @@ class Cache:
         return self._stored(self._folder / f"{namespace}.sqlite", blocks, compute)
 
     def _stored(self, path: Path, blocks: list[Sequence[str]], compute: Compute) -> Iterator[bytes]:
-        # Imported here to keep them out of the start-up time.
-        import sqlite3
-
+        # Imported here to keep it out of the start-up time.
         from tqdm import tqdm
 
         try:

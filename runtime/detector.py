@@ -15,8 +15,15 @@ from numpy.typing import NDArray
 
 from paracade.comparison import Comparison, Match, find_signals, match_of_duplicate
 from paracade.dedup.result import Deduplication
-from paracade.errors import InputError, LongTextWarning, MissingTopicWarning
-from paracade.inputs import MAX_CHARACTERS, as_text, as_texts, as_threshold, normalise_within_limit
+from paracade.errors import InputError, MissingTopicWarning
+from paracade.inputs import (
+    MAX_CHARACTERS,
+    as_text,
+    as_texts,
+    as_threshold,
+    long_text_warning,
+    normalise_within_limit,
+)
 from paracade.model.folder import Model
 from paracade.model.scorer import Scorer
 from paracade.search.matcher import Matcher
@@ -180,8 +187,4 @@ def _chunks(sizes: NDArray[np.int64], threads: int) -> Iterator[slice]:
 def _warn_of_long_texts(sizes: NDArray[np.int64], kind: str) -> None:
     rows = np.flatnonzero((sizes > MAX_CHARACTERS).any(axis=0))
     if len(rows):
-        message = (
-            f"{len(rows)} of the {kind}, the first at position {rows[0]}, have a text of over "
-            f"{MAX_CHARACTERS:,} characters. Such a text matches only its exact copies."
-        )
-        warnings.warn(LongTextWarning(message, len(rows)), stacklevel=3)
+        warnings.warn(long_text_warning(len(rows), kind, int(rows[0])), stacklevel=3)

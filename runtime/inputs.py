@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from numbers import Real
 from typing import Any
 
-from paracade.errors import InputError
+from paracade.errors import InputError, LongTextWarning
 from paracade.text import Normalised, Normaliser
 
 MAX_CHARACTERS = 20_000
@@ -38,6 +38,13 @@ def as_list(values: Any, name: str, kind: str) -> list[Any]:
     return list(values.tolist() if hasattr(values, "tolist") else values)
 
 
+def one_for_each(values: Any, name: str, count: int) -> list[Any]:
+    found = as_list(values, name, "values")
+    if len(found) != count:
+        raise InputError(f"{name} has {len(found)} values for {count} texts. Give one for each text.")
+    return found
+
+
 def as_threshold(value: Any) -> float:
     if not isinstance(value, Real) or isinstance(value, bool) or not 0 < float(value) <= 1:
         raise InputError(f"threshold is {value!r}. Give a number above 0 and at most 1.")
@@ -63,6 +70,15 @@ def count_too_long(*columns: Iterable[str]) -> int:
     """The rows in which any text is past the limit."""
     lengths = zip(*(map(len, column) for column in columns), strict=True)
     return sum(max(row) > MAX_CHARACTERS for row in lengths)
+
+
+def long_text_warning(count: int, kind: str = "rows", first: int | None = None) -> LongTextWarning:
+    where = "" if first is None else f", the first at position {first},"
+    return LongTextWarning(
+        f"{count:,} of the {kind}{where} have a text of over {MAX_CHARACTERS:,} characters. "
+        "Such a text matches only its exact copies.",
+        count,
+    )
 
 
 def is_missing(value: Any) -> bool:

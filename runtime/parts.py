@@ -70,6 +70,14 @@ class Part:
         return cls(**settings)
 
 
+class JsonFile:
+    """A part's data, under a name that changes with it."""
+
+    def __init__(self, stem: str, value: Any) -> None:
+        self.content = json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
+        self.name = f"{stem}-{fingerprint(self.content)}.json"
+
+
 def describe(part: Part, files: dict[str, bytes]) -> dict[str, Any]:
     """The part's entry in a manifest. Its files, and those of the parts that it uses, go into `files`."""
     files.update(part.files())

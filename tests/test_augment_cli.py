@@ -127,4 +127,4 @@ def test_networkx_is_needed_only_when_the_command_runs(folder):
     )
     assert helped.returncode == 0
     assert "This needs networkx" in ran.stderr
-    assert "pip install '.[train]'" in ran.stderr
+    assert "pip install '.[augment]'" in ran.stderr

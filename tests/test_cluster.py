@@ -159,7 +159,7 @@ def test_long_texts_are_warned_of(client):
     with pytest.warns(LongTextWarning, match="2 of the rows"):
         found = cluster.deduplicate(frame_of(["ab " * 7000] * 2, 2), "text")
     assert found["match"].compute().fillna("").tolist() == ["", "exact"]
-    with pytest.warns(LongTextWarning, match="past the length limit"):
+    with pytest.warns(LongTextWarning, match="pairs of a partition"):
         cluster.score(found, "text", "text").compute()
 
 

@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from samples import labelled_rows, prose, write_csv
 from paracade import Detector, Index, InputError, MissingTopicWarning
 from paracade.cache import Cache
 from paracade.cli import main
-from paracade.training import svm
+from paracade.training import grid, svm
 from paracade.training.config import InputConfig, Preset
 from paracade.training.examples import Examples
 from paracade.training.featurizers import build_featurizer
@@ -138,6 +139,16 @@ def test_training_needs_no_tensorflow(tmp_path):
         f"import sys; sys.modules['tensorflow'] = None; from paracade.cli import main; main({arguments})"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+
+
+def test_a_grid_search_removes_topics_as_a_single_run_does(spacy_pipeline, wordnet, tmp_path, monkeypatch):
+    def stop(*_, featurizer, **__):
+        raise InterruptedError(featurizer.needs_topic)
+
+    monkeypatch.setattr(grid, "train", stop)
+    pairs = replace(UNSEEN, topics=[f"topic {row % 10}" for row in range(len(UNSEEN))])
+    with pytest.raises(InterruptedError, match="True"):
+        grid.search(pairs, tmp_path / "best", [Preset(InputConfig(groups=("word_grams",)))])
 
 
 def test_a_network_can_read_the_same_groups(spacy_pipeline, wordnet):

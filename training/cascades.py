@@ -19,7 +19,7 @@ from paracade.training.curves import curves_png
 from paracade.training.evaluation import measure, thresholds
 from paracade.training.examples import Examples, analyse_pairs
 from paracade.training.export import export_graph, export_weights, import_weights
-from paracade.training.featurizers import build_featurizer
+from paracade.training.featurizers import featurizer_for
 from paracade.training.fit import fit
 from paracade.training.frameworks import keras
 from paracade.training.network import CONTROL, DISCRIMINATOR, build_network
@@ -65,9 +65,7 @@ def train(
         raise InputError("A control model needs independent cascades, or the features would shape them.")
     pairs, dev = split(pairs, dev, augment, fitting.seed)
     store = Cache(cache, show_progress=show_progress)
-    featurizer = featurizer or build_featurizer(
-        preset.inputs, pairs.texts_a + pairs.texts_b, store, has_topics=any(pairs.topics or ())
-    )
+    featurizer = featurizer or featurizer_for(preset.inputs, pairs, store)
     if not featurizer.embedder.token_width:
         raise InputError("A network needs an embedder. Choose one, or use --preset svm.")
     examples = Examples(pairs, featurizer, shape.max_tokens)

@@ -19,9 +19,15 @@ from paracade.model.folder import Model
 from paracade.text import Normaliser
 from paracade.training.config import InputConfig
 from paracade.training.pair_groups import GROUPS, default_groups, pair_groups
+from paracade.training.pairs import Pairs
 
 _EDGE_GROUPS = {group.name: group for group in EDGE_GROUPS}
 _PAPER_GROUPS = range(1, 11)
+
+
+def featurizer_for(config: InputConfig, pairs: Pairs, store: Cache) -> Featurizer:
+    """For these training pairs."""
+    return build_featurizer(config, pairs.texts_a + pairs.texts_b, store, has_topics=any(pairs.topics or ()))
 
 
 def build_featurizer(

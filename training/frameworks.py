@@ -1,4 +1,4 @@
-"""The one place that imports TensorFlow and Keras."""
+"""Training imports TensorFlow and Keras from here, so that their settings come first."""
 
 import os
 

@@ -14,7 +14,7 @@ from paracade.model.manifest import Manifest
 from paracade.parts import fingerprint
 from paracade.training.cascades import train
 from paracade.training.config import Preset
-from paracade.training.featurizers import build_featurizer
+from paracade.training.featurizers import featurizer_for
 from paracade.training.fit import DivergedError, gain
 from paracade.training.pairs import Pairs, split
 
@@ -61,10 +61,8 @@ def search(
         raise InputError("The grid is empty. Give at least one candidate.")
     pairs, dev = split(pairs, dev, augment, candidates[0].fitting.seed)
     # Built first, so that a bad embedder is refused before any training.
-    store, texts = Cache(cache, show_progress=show_progress), pairs.texts_a + pairs.texts_b
-    featurizers = {
-        key: build_featurizer(key, texts, store) for key in {preset.inputs for preset in candidates}
-    }
+    store = Cache(cache, show_progress=show_progress)
+    featurizers = {key: featurizer_for(key, pairs, store) for key in {preset.inputs for preset in candidates}}
     work, seen = Path(f"{output}.grid"), pairs.fingerprint() + dev.fingerprint()
     options: dict[str, Any] = {"dev": dev, "data": data, "name": output.name, "show_progress": show_progress}
     trials: list[dict[str, Any]] = []

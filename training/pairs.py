@@ -1,7 +1,7 @@
 """Labelled pairs in memory, and ways to split them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -36,9 +36,12 @@ class Pairs:
             [topic for part in parts for topic in part.topics or [""] * len(part)] if has_topics else None
         )
         grades = [part.grades for part in parts if part.grades is not None]
-        joined = cls.from_rows((row for part in parts for row in part.rows()), topics)
-        return (
-            replace(joined, grades=np.concatenate(grades)) if grades and len(grades) == len(parts) else joined
+        return cls(
+            [text for part in parts for text in part.texts_a],
+            [text for part in parts for text in part.texts_b],
+            np.concatenate([np.empty(0, np.float32), *(part.labels for part in parts)]),
+            topics,
+            np.concatenate(grades) if grades and len(grades) == len(parts) else None,
         )
 
     def __len__(self) -> int:

@@ -19,7 +19,7 @@ from paracade.threads import thread_count
 from paracade.training.config import Preset
 from paracade.training.evaluation import average_precision, best_f1_threshold, measure, thresholds
 from paracade.training.examples import Examples
-from paracade.training.featurizers import build_featurizer
+from paracade.training.featurizers import featurizer_for
 from paracade.training.pairs import Pairs, split
 from paracade.training.presets import PRESETS
 from paracade.training.svm_graph import Guard, export_graph
@@ -59,9 +59,7 @@ def train(
             "Use a sample, or --preset edge."
         )
     store = Cache(cache, show_progress=show_progress)
-    featurizer = build_featurizer(
-        preset.inputs, pairs.texts_a + pairs.texts_b, store, has_topics=any(pairs.topics or ())
-    )
+    featurizer = featurizer_for(preset.inputs, pairs, store)
     model = fit(pairs, dev, featurizer, preset, name=Path(output).resolve().name, data=data)
     model.save(output)
     return model.manifest

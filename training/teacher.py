@@ -10,7 +10,7 @@ from paracade.cache import Cache
 from paracade.extras import needs_extra
 from paracade.model.onnx_runtime import onnxruntime
 
-with needs_extra("train"):
+with needs_extra("transformer"):
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 

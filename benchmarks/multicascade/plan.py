@@ -102,7 +102,7 @@ class Run:
             fitting = FitConfig(epochs=4, batch_size=256) if self.corpus == "quora" else FitConfig(epochs=6)
             if self.size == "wider":
                 network = replace(network, width=48, projection=96, dense_widths=(128, 64))
-                fitting = replace(fitting, epochs=3, monitor="accuracy")
+                fitting = replace(fitting, epochs=5 if self.row == "None" else 3, monitor="accuracy")
             return Preset(inputs, network, fitting)
         # The paper's lengths are in words, and a transformer makes about four tokens of three words.
         tokens = paper.network.max_tokens * (4 if inputs.embedder.startswith("transformer:") else 3) // 3
@@ -137,7 +137,7 @@ def runs() -> Iterator[Run]:
             yield from (Run(corpus, "narrow", row, order) for order in ORDERS for row in ROWS if "P3" in row)
         yield Run(corpus, "edge", "None")
         if corpus == "quora":
-            yield Run(corpus, "wider", ROWS[-1])
+            yield from (Run(corpus, "wider", row) for row in (ROWS[0], ROWS[-1]))
         yield from (Run(corpus, name, "None") for name in TUNED if corpus == "pit")
         yield Run(corpus, "paper", PAPER_SIZED_ROW[corpus])
 

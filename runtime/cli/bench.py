@@ -20,7 +20,7 @@ _MOST_PAIRS = 20_000
 
 def _counts(_: click.Context, parameter: click.Parameter, value: str | None) -> list[int] | None:
     kind = click.IntRange(1)
-    return None if value is None else [kind.convert(word, parameter, None) for word in value.split(",")]
+    return None if value is None else [kind(word, parameter) for word in value.split(",")]
 
 
 @click.command()

@@ -17,8 +17,9 @@ from paracade.dedup.result import COLUMNS
 from paracade.dedup.run import Settings
 from paracade.dedup.summary import count_rows, headline
 from paracade.detector import Detector
-from paracade.errors import ClusterError, LongTextWarning
+from paracade.errors import ClusterError
 from paracade.extras import needs_extra
+from paracade.inputs import long_text_warning
 from paracade.tables import open_corpus, write_table
 from paracade.tables.writer import free_names
 
@@ -55,9 +56,7 @@ def score(
             job, [task(*paths, job.load, detector.threshold, reading, options) for paths in job.files]
         )
     if tally["too_long"]:
-        warnings.warn(
-            LongTextWarning("Some texts were past the length limit.", tally["too_long"]), stacklevel=2
-        )
+        warnings.warn(long_text_warning(tally["too_long"]), stacklevel=2)
     return tally
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from paracade.errors import LongTextWarning, MissingTopicWarning
-from paracade.inputs import MAX_CHARACTERS
+from paracade.inputs import long_text_warning
 
 
 def say(message: str) -> None:
@@ -54,10 +54,7 @@ def reporting_warnings() -> Iterator[None]:
     for message in {str(entry.message) for entry in caught if entry.category is MissingTopicWarning}:
         say(f"Warning: {message}")
     if count := sum(entry.message.count for entry in caught if isinstance(entry.message, LongTextWarning)):
-        say(
-            f"Warning: {count:,} of the rows had a text of over {MAX_CHARACTERS:,} characters. "
-            "Such a text matches only its exact copies."
-        )
+        say(f"Warning: {long_text_warning(count)}")
 
 
 def _plain(value: Any) -> str:

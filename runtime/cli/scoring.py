@@ -98,6 +98,7 @@ def info(model: str | None, device: str, as_json: bool) -> None:
         "folder": model or str(BUNDLED),
         "format_version": scorer.manifest.format_version,
         "threshold": scorer.manifest.threshold,
+        "search_threshold": scorer.manifest.search_threshold,
         "onnxruntime": onnxruntime.__version__,
         "device": scorer.graph.device,
         "providers": scorer.graph.providers,

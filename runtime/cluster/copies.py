@@ -17,7 +17,7 @@ from paracade.inputs import count_too_long
 from paracade.parts import fingerprint
 
 #: A partition's texts, and each one's group or None.
-Partition = tuple[list[str], list[tuple[str, ...]] | None]
+Texts = tuple[list[str], list[tuple[str, ...]] | None]
 KEY = ["group", "text", "cased"]
 
 
@@ -32,7 +32,7 @@ class Rows(NamedTuple):
 
 
 def read_partition(
-    partition: Partition, number: int, load: Loader, settings: Settings
+    partition: Texts, number: int, load: Loader, settings: Settings
 ) -> tuple[Rows, pd.DataFrame]:
     texts, groups = partition
     numbers: dict[Hashable, int] = {}

@@ -12,14 +12,14 @@ from dask.delayed import delayed
 
 from paracade.cluster import run
 from paracade.cluster.connection import current_client, explained, prepare_workers
-from paracade.cluster.copies import Partition
+from paracade.cluster.copies import Texts
 from paracade.cluster.workers import Loader
 from paracade.comparison import SCORE_COLUMNS, Match
 from paracade.dedup.result import COLUMNS, added_columns
 from paracade.dedup.run import Settings
 from paracade.detector import Detector
 from paracade.errors import InputError, LongTextWarning
-from paracade.inputs import as_texts, as_threshold, count_too_long, is_missing
+from paracade.inputs import as_texts, as_threshold, count_too_long, is_missing, long_text_warning
 from paracade.tables.writer import free_names
 
 _TYPES = {int: "int64", bool: "bool", float: "float32", str: "string"}
@@ -111,14 +111,11 @@ def _scored(
     a, b, *topics = (as_texts(part[column], f"The column {column!r}") for column in columns)
     scores = load().score(a, b, topics=topics[0] if topics else None)
     if too_long := count_too_long(a, b):
-        distributed.warn(
-            f"{too_long} of a partition's pairs are past the length limit, and match only exactly.",
-            LongTextWarning,
-        )
+        distributed.warn(str(long_text_warning(too_long, "pairs of a partition")), LongTextWarning)
     return _with(part, types, [scores, scores >= np.float32(threshold)])
 
 
-def _texts(part: pd.DataFrame, columns: list[Hashable]) -> Partition:
+def _texts(part: pd.DataFrame, columns: list[Hashable]) -> Texts:
     keys = [list(map(_group_name, part[key].tolist())) for key in columns[1:]]
     return as_texts(part[columns[0]], f"The column {columns[0]!r}"), list(
         zip(*keys, strict=True)

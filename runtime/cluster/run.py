@@ -18,8 +18,7 @@ from paracade.cluster.records import empty, vectors_of
 from paracade.cluster.workers import Loader
 from paracade.dedup.effort import effort_for
 from paracade.dedup.run import Progress, Settings
-from paracade.errors import LongTextWarning
-from paracade.inputs import MAX_CHARACTERS
+from paracade.inputs import long_text_warning
 
 #: A shuffle aims to give each task this many texts at most.
 _TASK_TEXTS = 200_000
@@ -38,7 +37,7 @@ def deduplicate(
     settings: Settings,
     progress: Progress | None = None,
 ) -> list[Delayed]:
-    """Each partition is a `copies.Partition`. Its result is a function from its texts to its `Verdicts`."""
+    """Each partition is a `copies.Texts`. Its result is a function from its texts to its `Verdicts`."""
     reads = [
         delayed(copies.read_partition, nout=2)(partition, number, load, settings)
         for number, partition in enumerate(partitions)
@@ -47,10 +46,7 @@ def deduplicate(
     rows, items = kept[::2], kept[1::2]
     counts, too_long, distinct = np.array(results(client, map(delayed(_counts), rows, items))).T
     if too_long.any():
-        message = f"{too_long.sum()} of the rows have a text of over {MAX_CHARACTERS:,} characters."
-        warnings.warn(
-            LongTextWarning(f"{message} It matches only its exact copies.", too_long.sum()), stacklevel=3
-        )
+        warnings.warn(long_text_warning(int(too_long.sum())), stacklevel=3)
     shards = _each(copies.with_firsts, _shuffled(items, _ITEMS, copies.KEY, distinct.sum(), len(partitions)))
     wanted = _each(copies.repeated, shards)
     wanted += [] if settings.level == "exact" else _each(copies.searchable, shards, load)

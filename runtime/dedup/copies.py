@@ -8,7 +8,7 @@ import numpy as np
 
 from paracade.analysed import Positions
 from paracade.errors import InputError
-from paracade.inputs import as_list, is_missing
+from paracade.inputs import is_missing, one_for_each
 from paracade.text import Normalised
 
 Key = tuple[int, str]
@@ -60,9 +60,7 @@ def number_groups(values: Any, name: str, count: int, numbers: dict[Hashable, in
     """Each value's number, which is added to `numbers` if it is new. Missing values are one group."""
     if values is None:
         return [0] * count
-    values = as_list(values, name, "values")
-    if len(values) != count:
-        raise InputError(f"{name} has {len(values)} values for {count} texts. Give one for each text.")
+    values = one_for_each(values, name, count)
     try:
         return [numbers.setdefault(None if is_missing(value) else value, len(numbers)) for value in values]
     except TypeError as error:

@@ -13,7 +13,7 @@ from typing import Any, Self, TypeAlias
 
 from paracade.comparison import find_signals, match_of_duplicate
 from paracade.detector import Detector
-from paracade.errors import InputError, LongTextWarning
+from paracade.errors import InputError
 from paracade.index import store
 from paracade.index.database import Database
 from paracade.index.forks import ForkSafeLock
@@ -22,7 +22,15 @@ from paracade.index.matches import IndexMatch, Matches
 from paracade.index.mirror import Mirror
 from paracade.index.posts import Post, as_max_age, as_name, as_post, as_timestamp, for_each
 from paracade.index.readings import Reader, Reading
-from paracade.inputs import MAX_CHARACTERS, as_count, as_list, as_text, as_texts, as_threshold
+from paracade.inputs import (
+    MAX_CHARACTERS,
+    as_count,
+    as_list,
+    as_text,
+    as_texts,
+    as_threshold,
+    long_text_warning,
+)
 
 Name: TypeAlias = str | int | None
 Timestamp: TypeAlias = float | datetime | None
@@ -176,8 +184,7 @@ class Index:
 
     def _readings(self, texts: list[str]) -> list[Reading]:
         if count := sum(len(text) > MAX_CHARACTERS for text in texts):
-            message = f"A text of over {MAX_CHARACTERS:,} characters matches only its exact copies."
-            warnings.warn(LongTextWarning(message, count), stacklevel=3)
+            warnings.warn(long_text_warning(count, "posts"), stacklevel=3)
         return self._read(texts)
 
     def _add(self, posts: list[Post]) -> list[str]:

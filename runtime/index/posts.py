@@ -9,7 +9,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from paracade.errors import InputError
-from paracade.inputs import as_list, as_text, is_missing
+from paracade.inputs import as_text, is_missing, one_for_each
 
 # The year 5138 in seconds, and 1973 in milliseconds. One such mistake would expire every entry.
 _LATEST = 1e11
@@ -79,10 +79,7 @@ def for_each(value: Any, name: str, count: int) -> list[Any]:
     """A list, an array or a Series has a value for each text. Anything else is one value for them all."""
     if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
         return [value] * count
-    values = as_list(value, name, "values")
-    if len(values) != count:
-        raise InputError(f"{name} has {len(values)} values for {count} texts. Give one for each text.")
-    return values
+    return one_for_each(value, name, count)
 
 
 def _is_too_deep(value: Any, depth: int = 0) -> bool:

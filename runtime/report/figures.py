@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paracade.dedup.result import Deduplication
+from paracade.dedup.summary import count_rows
 
 _BINS = 40
 
@@ -19,12 +20,12 @@ def misses(result: Deduplication) -> NDArray[np.int64]:
 
 
 def summary(result: Deduplication) -> dict[str, object]:
-    matches = result.match[~result.keep]
+    tally = count_rows(result)
     return {
-        "rows": len(result),
-        "kept": int(result.keep.sum()),
-        "duplicates": len(matches),
-        "matches": {kind: int((matches == kind).sum()) for kind in ("exact", "near_copy", "paraphrase")},
+        "rows": tally["rows"],
+        "kept": tally["kept"],
+        "duplicates": tally["rows"] - tally["kept"],
+        "matches": {kind: tally[kind] for kind in ("exact", "near_copy", "paraphrase")},
         "threshold": float(result.threshold),
     }
 

@@ -6,13 +6,15 @@ from functools import cached_property
 
 from rapidfuzz.distance import LCSseq
 
+from paracade.inputs import MAX_CHARACTERS
+
 #: A string is plain text, a list holds marked text, and a number counts characters that are left out.
 #: A marked "" is a place where only the other text has words.
 Passage = list[str | list[str] | int]
 
 SHOWN_CHARACTERS = 1_000
 # Aligning is quadratic. Past this length the detector matches only exact copies.
-COMPARED_CHARACTERS = 20_000
+COMPARED_CHARACTERS = MAX_CHARACTERS
 _CONTEXT = 60
 
 # With the zero-width spaces, one of which ends every comment in some exports.

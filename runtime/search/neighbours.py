@@ -1,4 +1,4 @@
-"""Exact search for the nearest vectors."""
+"""What a search returns: each query's nearest rows."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self

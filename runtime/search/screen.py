@@ -34,6 +34,7 @@ def is_fragment(a: str, b: str) -> bool:
     """Whether one text is a single word, and the other says far more.
 
     A model may take the rest for padding, and one such text would then gather a cluster of unrelated ones.
+    That costs more than one wrong pair, so this is stricter than the cap that every score has.
     """
     if min(len(a), len(b)) > _FRAGMENT_CHARACTERS:
         return False

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from paracade.errors import InputError
 from paracade.extras import needs_extra
 from paracade.tables.table import Column, Row, Table, fold
-from paracade.tables.values import as_cell, as_text
+from paracade.tables.values import as_cell, text_of_value
 
 with needs_extra("xlsx"):
     import openpyxl
@@ -59,7 +59,7 @@ class ExcelTable(Table):
 
     def text(self, row: Row, column: Column) -> str | None:
         value = row.values[0][column]
-        return None if isinstance(value, ErrorCell) else as_text(value)
+        return None if isinstance(value, ErrorCell) else text_of_value(value)
 
     def values(self, row: Row) -> list[Any]:
         values: list[Any] = row.values[0]

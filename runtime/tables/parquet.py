@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 from paracade.errors import InputError
 from paracade.extras import needs_extra
 from paracade.tables.table import Column, Row, Table
-from paracade.tables.values import as_text
+from paracade.tables.values import text_of_value
 
 with needs_extra("parquet"):
     import pyarrow as pa
@@ -72,7 +72,7 @@ class ParquetTable(Table):
                 f"{self.where(row)}: {self.columns[int(column)]!r} holds {self.schema.field(column).type}, "
                 "which is not text. Choose a column of strings."
             )
-        return as_text(value)
+        return text_of_value(value)
 
     def values(self, row: Row) -> list[Any]:
         batch, at = row.values

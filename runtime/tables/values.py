@@ -48,7 +48,7 @@ def as_json(value: Any) -> str:
     return _quote(as_cell(value))
 
 
-def as_text(value: Any) -> str | None:
+def text_of_value(value: Any) -> str | None:
     """A single value as the text to compare. NaN is missing."""
     return None if value is None or value != value else as_cell(value)
 

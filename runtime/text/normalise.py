@@ -13,7 +13,7 @@ DEFAULT_IGNORE = ("links", "mentions")
 
 class Normalised(NamedTuple):
     text: str
-    #: The text is nothing but links or mentions. Those name things, so it matches only itself.
+    #: The text is nothing but links or mentions, which name things, or is too long. It matches only itself.
     literal: bool = False
     #: The same with its case, filled in only for a model whose taggers need it.
     cased: str = ""

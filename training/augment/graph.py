@@ -6,7 +6,7 @@ from itertools import islice
 from paracade.extras import needs_extra
 from paracade.training.augment.labels import Edge
 
-with needs_extra("train"):
+with needs_extra("augment"):
     import networkx as nx
 
 

@@ -74,7 +74,7 @@ def augment(pairs: Pairs, config: AugmentConfig) -> Augmented:
     parts = {"original": pairs.take(np.array(kept, np.intp))}
     parts |= {step: _as_pairs(edges, _is_positive(step), labels) for step, edges in new.items()}
     return Augmented(
-        pairs=_join(list(parts.values())),
+        pairs=Pairs.join(list(parts.values())),
         steps=[step for step, part in parts.items() for _ in range(len(part))],
         counts=_counts(labels, new, len(overridden)),
         sampled=sampled,
@@ -120,16 +120,6 @@ def _as_pairs(edges: Numbers, positive: bool, labels: Labels) -> Pairs:
     if topics is not None:
         topics = [topics[labels.topic_row((int(a), int(b)))] for a, b in edges]
     return Pairs(texts_a, texts_b, np.full(len(edges), positive, np.float32), topics)
-
-
-def _join(parts: list[Pairs]) -> Pairs:
-    # Pairs.join makes a tuple for each row, which would triple the memory that millions of pairs take.
-    return Pairs(
-        [text for part in parts for text in part.texts_a],
-        [text for part in parts for text in part.texts_b],
-        np.concatenate([part.labels for part in parts]),
-        None if parts[0].topics is None else [topic for part in parts for topic in part.topics or ()],
-    )
 
 
 def _counts(labels: Labels, new: dict[str, Numbers], overridden: int) -> list[StepCount]:

@@ -10,7 +10,7 @@ from paracade.features.base import Preprocessor
 from paracade.features.linguistic.annotator import Annotator
 from paracade.features.linguistic.dictionary import Dictionary
 from paracade.features.linguistic.pipeline import Token
-from paracade.parts import fingerprint
+from paracade.parts import JsonFile
 from paracade.text import Normalised
 from paracade.text.letters import compose
 
@@ -20,8 +20,7 @@ class NoisyText(Preprocessor):
 
     def __init__(self, annotator: Annotator, dictionary: Dictionary) -> None:
         self.annotator, self.dictionary = annotator, dictionary
-        self._content = json.dumps(dictionary.entries, sort_keys=True, separators=(",", ":")).encode()
-        self._file = f"dictionary-{fingerprint(self._content)}.json"
+        self._file = JsonFile("dictionary", dictionary.entries)
 
     @classmethod
     def open(cls, annotator: Annotator, dictionary: str | Path | None) -> Self:
@@ -29,10 +28,10 @@ class NoisyText(Preprocessor):
         return cls(annotator, Dictionary({}) if dictionary is None else Dictionary.read(dictionary))
 
     def settings(self) -> dict[str, Any]:
-        return {"annotator": self.annotator, "file": self._file}
+        return {"annotator": self.annotator, "file": self._file.name}
 
     def files(self) -> dict[str, bytes]:
-        return {self._file: self._content}
+        return {self._file.name: self._file.content}
 
     @classmethod
     def restore(cls, settings: dict[str, Any], files: Mapping[str, bytes]) -> Self:

@@ -11,7 +11,7 @@ from paracade.analysed import Analysed, Positions
 from paracade.features.linguistic.annotations import Annotations
 from paracade.features.linguistic.annotator import AnnotatedGroup, Annotator
 from paracade.featurizer_ext import kernels
-from paracade.parts import fingerprint
+from paracade.parts import JsonFile
 
 
 class FittedTfIdf(AnnotatedGroup):
@@ -22,8 +22,7 @@ class FittedTfIdf(AnnotatedGroup):
         """`frequencies` says how many of the `texts` have each term, before and after cleaning."""
         super().__init__(annotator)
         self._texts, self._frequencies = texts, frequencies
-        self._content = json.dumps(frequencies, sort_keys=True, separators=(",", ":")).encode()
-        self._file = f"frequencies-{fingerprint(self._content)}.json"
+        self._file = JsonFile("frequencies", frequencies)
 
     @classmethod
     def fit(cls, annotator: Annotator, corpus: Analysed) -> Self:
@@ -32,10 +31,10 @@ class FittedTfIdf(AnnotatedGroup):
         return cls(annotator, len(np.unique(tagged.owners)), frequencies)
 
     def settings(self) -> dict[str, Any]:
-        return {**super().settings(), "texts": self._texts, "file": self._file}
+        return {**super().settings(), "texts": self._texts, "file": self._file.name}
 
     def files(self) -> dict[str, bytes]:
-        return {self._file: self._content}
+        return {self._file.name: self._file.content}
 
     @classmethod
     def restore(cls, settings: dict[str, Any], files: Mapping[str, bytes]) -> Self:

@@ -14,7 +14,7 @@ from paracade.features.base import FeatureGroup
 from paracade.features.linguistic.dictionary import Dictionary
 from paracade.features.pairwise import steps, wordnet
 from paracade.features.pairwise.words import Tagger, Word
-from paracade.parts import Part, fingerprint
+from paracade.parts import JsonFile, Part
 
 Pair: TypeAlias = tuple[list[Word], list[Word]]
 
@@ -29,14 +29,18 @@ class PairReader(Part):
         self.tagger, self.steps, self.stop_words = tagger, list(steps), frozenset(stop_words)
         self._dictionary = Dictionary(spellings)
         content = {"spellings": spellings, "stop_words": sorted(self.stop_words)}
-        self._content = json.dumps(content, sort_keys=True, separators=(",", ":")).encode()
-        self._file = f"spellings-{fingerprint(self._content)}.json"
+        self._file = JsonFile("spellings", content)
 
     def settings(self) -> dict[str, Any]:
-        return {"tagger": self.tagger, "steps": self.steps, "file": self._file, "wordnet": wordnet.version()}
+        return {
+            "tagger": self.tagger,
+            "steps": self.steps,
+            "file": self._file.name,
+            "wordnet": wordnet.version(),
+        }
 
     def files(self) -> dict[str, bytes]:
-        return {self._file: self._content}
+        return {self._file.name: self._file.content}
 
     @classmethod
     def restore(cls, settings: dict[str, Any], files: Mapping[str, bytes]) -> Self:

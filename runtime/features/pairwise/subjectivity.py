@@ -8,7 +8,7 @@ from paracade.features.pairwise.reader import Pair, PairGroup, PairReader
 from paracade.features.pairwise.wordnet import senses
 from paracade.features.pairwise.words import Word, word_class
 from paracade.featurizer_ext import kernels
-from paracade.parts import fingerprint
+from paracade.parts import JsonFile
 
 # spaCy splits "don't" and "dont".
 _NEGATIONS = frozenset([*kernels.NEGATIONS, "n't", "nt"])
@@ -26,14 +26,13 @@ class Subjectivity(PairGroup):
         """`clues` gives the strength, 1 or 2, and the polarity of "word/class". Any class is "word/"."""
         super().__init__(reader)
         self._clues = clues
-        self._content = json.dumps(clues, sort_keys=True, separators=(",", ":")).encode()
-        self._file = f"clues-{fingerprint(self._content)}.json"
+        self._file = JsonFile("clues", clues)
 
     def settings(self) -> dict[str, Any]:
-        return {"reader": self.reader, "file": self._file}
+        return {"reader": self.reader, "file": self._file.name}
 
     def files(self) -> dict[str, bytes]:
-        return {self._file: self._content}
+        return {self._file.name: self._file.content}
 
     @classmethod
     def restore(cls, settings: dict[str, Any], files: Mapping[str, bytes]) -> Self:
