@@ -75,7 +75,7 @@ def count_too_long(*columns: Iterable[str]) -> int:
 def long_text_warning(count: int, kind: str = "rows", first: int | None = None) -> LongTextWarning:
     where = "" if first is None else f", the first at position {first},"
     return LongTextWarning(
-        f"{count:,} of the {kind}{where} have a text of over {MAX_CHARACTERS:,} characters. "
+        f"{count:,} of the {kind}{where} had a text of over {MAX_CHARACTERS:,} characters. "
         "Such a text matches only its exact copies.",
         count,
     )
