@@ -5,8 +5,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from benchmarks.systems import System
 from paracade.training.corpora import detokenise, read_pairs
 from paracade.training.evaluation import average_precision, best_threshold, measure
@@ -56,11 +54,15 @@ def _test_sets(data: Path) -> dict[str, Pairs]:
     }
 
 
+def read_behaviours(path: Path) -> tuple[list[str], Pairs]:
+    """Each pair's kind, and the pairs."""
+    rows = _rows(path, "\t", csv.QUOTE_NONE)[1:]
+    return [row[0] for row in rows], Pairs.from_rows((a, b, float(label)) for _, a, b, label in rows)
+
+
 def _behaviours(system: System, threshold: float) -> dict[str, int]:
-    kinds, texts_a, texts_b, labels = map(
-        list, zip(*_rows(BEHAVIOURS, "\t", csv.QUOTE_NONE)[1:], strict=True)
-    )
-    right = (system.score(texts_a, texts_b) >= threshold) == (np.array(labels) == "1")
+    kinds, pairs = read_behaviours(BEHAVIOURS)
+    right = (system.score(pairs.texts_a, pairs.texts_b) >= threshold) == pairs.labels
     counts: dict[str, int] = defaultdict(int, {"all": int(right.sum()), "of": len(right)})
     for kind, is_right in zip(kinds, right.tolist(), strict=True):
         counts[kind] += is_right

@@ -37,10 +37,7 @@ def score(
     columns = _checked(frame, column_a, column_b, *([] if topic is None else [topic]))
     detector = detector or Detector()
     detector._note_topics(topic)
-    threshold, types = (
-        as_threshold(detector.threshold),
-        _new_types(frame, SCORE_COLUMNS),
-    )
+    threshold, types = as_threshold(detector.threshold), _new_types(frame, SCORE_COLUMNS)
     with explained():
         load = prepare_workers(current_client(), detector)
     return frame.map_partitions(_scored, columns, types, load, threshold, meta=_meta(frame, types))
@@ -117,9 +114,8 @@ def _scored(
 
 def _texts(part: pd.DataFrame, columns: list[Hashable]) -> Texts:
     keys = [list(map(_group_name, part[key].tolist())) for key in columns[1:]]
-    return as_texts(part[columns[0]], f"The column {columns[0]!r}"), list(
-        zip(*keys, strict=True)
-    ) if keys else None
+    groups = list(zip(*keys, strict=True)) if keys else None
+    return as_texts(part[columns[0]], f"The column {columns[0]!r}"), groups
 
 
 def _group_name(value: Any) -> str:

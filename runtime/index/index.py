@@ -23,12 +23,12 @@ from paracade.index.mirror import Mirror
 from paracade.index.posts import Post, as_max_age, as_name, as_post, as_timestamp, for_each
 from paracade.index.readings import Reader, Reading
 from paracade.inputs import (
-    MAX_CHARACTERS,
     as_count,
     as_list,
     as_text,
     as_texts,
     as_threshold,
+    count_too_long,
     long_text_warning,
 )
 
@@ -183,7 +183,7 @@ class Index:
                 store.save_readings(connection, remade, self._read.maker)
 
     def _readings(self, texts: list[str]) -> list[Reading]:
-        if count := sum(len(text) > MAX_CHARACTERS for text in texts):
+        if count := count_too_long(texts):
             warnings.warn(long_text_warning(count, "posts"), stacklevel=3)
         return self._read(texts)
 
