@@ -40,7 +40,7 @@ _PASSES = {
     ("narrow", "quora"): 600_000,
     ("paper", "msrp"): 150_000,
     ("paper", "pit"): 100_000,
-    ("paper", "quora"): 430_000,
+    ("paper", "quora"): 290_000,
 }
 
 
