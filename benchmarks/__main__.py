@@ -1,56 +1,96 @@
 from collections.abc import Callable
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import click
 
-from benchmarks import speed
-from benchmarks.quality import measure_quality
+from benchmarks import plots, speed
+from benchmarks.limit import measure_limit
+from benchmarks.quality import TRAINED_ON, UNSEEN, development_sets, measure_quality, test_sets
 from benchmarks.record import RESULTS, machine, save, target
-from benchmarks.systems import BASELINE, systems
+from benchmarks.reliability import measure_reliability
+from benchmarks.systems import BASELINE, WITHOUT_EXIT, systems
+from paracade.errors import DeviceError
 from paracade.model.folder import GRAPH, Model
-from paracade.training.corpora import read_pairs
 
 THREADS = 2
+_IMAGES = RESULTS.parent.parent / "docs" / "images"
 
 
 @click.command()
 @click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path), required=True)
 @click.option("--model", metavar="FOLDER", help="A model folder, in place of the bundled model.")
+@click.option(
+    "--device",
+    type=click.Choice(["cpu", "cuda"]),
+    default="cpu",
+    help="Paracade's. The peers stay on the CPU.",
+)
 @click.option("--rounds", type=click.IntRange(1), default=5, show_default=True)
-@click.option("-o", "--output", type=Path, default=RESULTS / "scoring.json")
-def main(data: Path, model: str | None, rounds: int, output: Path) -> None:
+@click.option("-o", "--output", type=Path, help="[default: results/scoring.json, or scoring-cuda.json]")
+def main(data: Path, model: str | None, device: str, rounds: int, output: Path | None) -> None:
     """Run Paracade and its peers on the same pairs, for speed and quality, and write JSON."""
-    test, dev = (read_pairs(data / "quora" / name, format="quora") for name in ("test.tsv", "dev.tsv"))
-    manifest, threaded = Model.load(model).manifest, systems(model, THREADS)
+    try:
+        threaded = systems(model, THREADS, device)
+    except DeviceError as error:
+        raise click.UsageError(str(error)) from None
+    manifest, tests, devs = Model.load(model).manifest, test_sets(data), development_sets(data)
+    quora = tests["quora"]
     results: dict[str, Any] = {
         "machine": machine("rapidfuzz", "tokenizers"),
+        "device": device,
         "graph_sha256": manifest.checksums[GRAPH],
     }
     steps: dict[str, Callable[[], Any]] = {
         "start_up": lambda: speed.start_up(model, rounds),
-        "throughput": lambda: speed.throughput(threaded, test, dev, rounds),
-        "latency": lambda: speed.latency(systems(model, 1), test),
-        "stage_shares": lambda: speed.stage_shares(model, test),
-        "subsequence_microseconds": lambda: speed.subsequence_beside_rapidfuzz(test, rounds),
-        "quality": lambda: measure_quality(threaded, data, manifest.threshold),
+        "throughput": lambda: speed.throughput(threaded, quora, devs["quora"], rounds),
+        "latency": lambda: speed.latency(systems(model, 1, device), quora),
+        "limit": lambda: measure_limit(model, quora, 2 * rounds),
+        "subsequence_microseconds": lambda: speed.subsequence_beside_rapidfuzz(quora, rounds),
+        "quality": lambda: measure_quality(threaded, tests, devs["quora"], manifest.threshold),
+        "exit_shares": lambda: {name: speed.exit_share(model, pairs) for name, pairs in tests.items()},
+        "reliability": lambda: {
+            "dev": measure_reliability(threaded["paracade"], devs),
+            "test": measure_reliability(threaded["paracade"], {name: tests[name] for name in TRAINED_ON}),
+        },
     }
     for name, step in steps.items():
         click.echo(f"Measuring {name}", err=True)
         results[name] = step()
-    results["targets"] = _targets(results)
-    save(results, output)
+    results["targets"] = _speed_targets(results) | _quality_targets(results["quality"])
+    save(results, output or RESULTS / ("scoring.json" if device == "cpu" else "scoring-cuda.json"))
+    if (model, device, output) == (None, "cpu", None):
+        plots.plot_tradeoff(results, _IMAGES / "tradeoff.png")
+        plots.plot_reliability(results, _IMAGES / "reliability.png")
 
 
-def _targets(results: dict[str, Any]) -> dict[str, Any]:
+def _speed_targets(results: dict[str, Any]) -> dict[str, Any]:
     rate = {name: entry["pairs_per_second"] for name, entry in results["throughput"].items()}
     wait = {name: entry["median_ms"] for name, entry in results["latency"].items()}
     return {
-        "quora_accuracy": target(results["quality"]["paracade"]["quora_test"]["accuracy"], "at_least", 0.85),
-        "throughput_ratio": target(rate["paracade"] / rate[BASELINE], "at_least", 20),
-        "latency_ratio": target(wait[BASELINE] / wait["paracade"], "at_least", 8),
+        "throughput_ratio": target(rate["paracade"] / rate[BASELINE], "at_least", 50),
+        "latency_ratio": target(wait[BASELINE] / wait["paracade"], "at_least", 15),
         "start_up_seconds": target(results["start_up"]["seconds"], "under", 1),
         "start_up_megabytes": target(results["start_up"]["megabytes"], "under", 200),
+    }
+
+
+def _quality_targets(quality: dict[str, Any]) -> dict[str, Any]:
+    """Gains and costs are in points of average precision."""
+    ours, behaviours = quality["paracade"]["average_precision"], quality["paracade"]["behaviours_right"]
+
+    def gains(other: str, corpora: tuple[str, ...]) -> list[float]:
+        return [100 * (ours[corpus] - quality[other]["average_precision"][corpus]) for corpus in corpora]
+
+    return {
+        "quora_accuracy": target(quality["paracade"]["quora_test"]["accuracy"], "at_least", 0.85),
+        "least_gain": target(min(gains(BASELINE, TRAINED_ON)), "at_least", 0),
+        "mean_gain": target(mean(gains(BASELINE, TRAINED_ON)), "at_least", 8),
+        "least_unseen_gain": target(min(gains(BASELINE, UNSEEN)), "at_least", -3),
+        "mean_unseen_gain": target(mean(gains(BASELINE, UNSEEN)), "at_least", 1),
+        "behaviours": target(behaviours["all"] / behaviours["of"], "at_least", 0.9),
+        "most_cost_of_exit": target(-min(gains(WITHOUT_EXIT, TRAINED_ON + UNSEEN)), "at_most", 0.3),
     }
 
 

@@ -19,7 +19,7 @@ from benchmarks.texts import lines, real_texts
 from paracade import Detector, Index
 from paracade.cache import Cache
 from paracade.parts import fingerprint
-from paracade.training.recipe import same_meaning
+from paracade.training.recipe import same_meaning, surface
 from paracade.training.recipe.editor import Editor
 from paracade.training.recipe.lexicon import Lexicon
 from paracade.training.teacher import MiniLM
@@ -28,8 +28,8 @@ _SIZES = (10_000, 100_000, 500_000)
 _TIMED_POSTS, _RECALL_POSTS = 2000, 200
 _TURN = 100
 _EDITS = [
-    getattr(same_meaning, name)
-    for name in "typos slang disguise noise filler phrasing synonym reorder".split()
+    *(surface.typos, surface.slang, surface.disguise, surface.noise, surface.filler),
+    *(same_meaning.phrasing, same_meaning.synonym, same_meaning.reorder),
 ]
 _REOPEN = """
 import re, sys, paracade

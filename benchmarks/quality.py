@@ -9,13 +9,16 @@ from benchmarks.systems import System
 from paracade.training.corpora import detokenise, read_pairs
 from paracade.training.evaluation import average_precision, best_threshold, measure
 from paracade.training.pairs import Pairs
+from paracade.training.recipe.sources import SOURCES
 
 BEHAVIOURS = Path(__file__).parent.parent / "tests" / "data" / "behaviours.tsv"
+TRAINED_ON, UNSEEN = ("quora", "pit", "multipit", "paws"), ("msrp", "stsb", "sick")
 
 
-def measure_quality(systems: dict[str, System], data: Path, our_threshold: float) -> dict[str, Any]:
+def measure_quality(
+    systems: dict[str, System], corpora: dict[str, Pairs], dev: Pairs, our_threshold: float
+) -> dict[str, Any]:
     """Each system's threshold is the best on Quora dev. Paracade is also measured at its default."""
-    dev, corpora = read_pairs(data / "quora" / "dev.tsv", format="quora"), _test_sets(data)
     results: dict[str, Any] = {}
     for name, system in systems.items():
         threshold = best_threshold(system.score(dev.texts_a, dev.texts_b), dev.labels)
@@ -25,7 +28,9 @@ def measure_quality(systems: dict[str, System], data: Path, our_threshold: float
             "average_precision": {
                 c: average_precision(scores[c], pairs.labels) for c, pairs in corpora.items()
             },
-            "behaviours_right": _behaviours(system, our_threshold if name == "paracade" else threshold),
+            "behaviours_right": _behaviours(
+                system, our_threshold if name.startswith("paracade") else threshold
+            ),
         }
         if name == "paracade":
             results[name]["at_default_threshold"] = {
@@ -35,7 +40,12 @@ def measure_quality(systems: dict[str, System], data: Path, our_threshold: float
     return results
 
 
-def _test_sets(data: Path) -> dict[str, Pairs]:
+def development_sets(data: Path) -> dict[str, Pairs]:
+    """Those on which the bundled model is calibrated."""
+    return {name: SOURCES[name].read(data).dev for name in TRAINED_ON}
+
+
+def test_sets(data: Path) -> dict[str, Pairs]:
     paws = read_pairs(data / "paws" / "wiki_test.tsv")
     stsb = _rows(data / "unseen_domains" / "stsb_dev.csv", ",", csv.QUOTE_MINIMAL)
     sick = _rows(data / "unseen_domains" / "sick_train.txt", "\t", csv.QUOTE_NONE)[1:]

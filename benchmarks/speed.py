@@ -15,8 +15,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import LCSseq
 
 from benchmarks.systems import System
-from paracade import Detector
 from paracade.featurizer_ext import kernels
+from paracade.model.folder import Model
+from paracade.model.scorer import Scorer
+from paracade.training.examples import analyse_pairs
 from paracade.training.pairs import Pairs
 
 _LATENCY_PAIRS = 2000
@@ -66,32 +68,13 @@ def start_up(model: str | None, rounds: int) -> dict[str, float]:
     return {"seconds": median(seconds), "megabytes": max(megabytes)}
 
 
-def stage_shares(model: str | None, pairs: Pairs) -> dict[str, float]:
-    """Each stage's share of a real call on one thread, by a timer around each."""
-    detector, spent = Detector(model, device="cpu", threads=1), defaultdict[str, float](float)
-    featurizer = detector._scorer.featurizer
-
-    def timed(stage: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        start = perf_counter()
-        result = function(*arguments)
-        spent[stage] += perf_counter() - start
-        return result
-
-    stages = {
-        "normalise": (detector, "_normalise"),
-        "analyse": (featurizer, "analyse"),
-        "pair_features": (featurizer, "features"),
-        "token_alignment": (featurizer, "graph_inputs"),
-        "graph": (detector._scorer.graph, "run"),
-    }
-    for stage, (owner, method) in stages.items():
-        setattr(owner, method, partial(timed, stage, getattr(owner, method)))
-    total = _seconds(detector.score, pairs.texts_a, pairs.texts_b)
-    # graph_inputs calls features, and the rest of its time is the alignment.
-    spent["token_alignment"] -= spent["pair_features"]
-    return {
-        stage: seconds / total for stage, seconds in (spent | {"other": total - sum(spent.values())}).items()
-    }
+def exit_share(model: str | None, pairs: Pairs) -> float:
+    """The share of the pairs that the gate settles."""
+    scorer = Scorer(Model.load(model))
+    if scorer.gate is None:
+        return 0
+    features = scorer.featurizer.features(*analyse_pairs(pairs, scorer.featurizer))
+    return float(np.mean(scorer.gate.scores(features) <= scorer.gate.bound))
 
 
 def subsequence_beside_rapidfuzz(pairs: Pairs, rounds: int) -> dict[str, float]:

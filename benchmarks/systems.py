@@ -15,7 +15,7 @@ from paracade.text import Normaliser
 from paracade.training.teacher import MiniLM
 
 Scores: TypeAlias = NDArray[np.float32]
-BASELINE = "minilm_int8"
+BASELINE, WITHOUT_EXIT = "minilm_int8", "paracade_without_exit"
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,11 @@ class System:
     compare: Callable[[str, str], object]
 
 
-def systems(model: str | None, threads: int) -> dict[str, System]:
-    detector = Detector(model, device="cpu", threads=threads)
+def systems(model: str | None, threads: int, device: str = "cpu") -> dict[str, System]:
+    ours, whole = (Detector(model, device=device, threads=threads, early_exit=on) for on in (True, False))
     return {
-        "paracade": System(detector.score, detector.compare),
+        "paracade": System(ours.score, ours.compare),
+        WITHOUT_EXIT: System(whole.score, whole.compare),
         BASELINE: _cosine(MiniLM(quantised=True, threads=threads).encode),
         "static_cosine": _cosine(_static_encoder(model)),
         "rapidfuzz": _rapidfuzz(threads),

@@ -11,10 +11,15 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
+ARTICLES: list[str]
+LONGEST_WORD: int
+MATCH_MEASURES: tuple[str, ...]
 NEGATIONS: list[str]
 NUMBER_WORDS: dict[str, int]
+PREFIXES: tuple[str, ...]
 SEARCH_WIDTH: int
 TOKEN_HINTS: tuple[str, ...]
+WORD_HINTS: tuple[str, ...]
 
 @final
 class Texts:
@@ -63,6 +68,17 @@ class Embedded:
     @property
     def vectors(self) -> NDArray[np.float32]:
         """[texts, width]: the sum of each text's rows, with length 1 or 0."""
+
+@final
+class Lexemes:
+    """Each text's units, less the marks that only part or quote words. A text of nothing else keeps those.
+
+    A word's vector is the sum of its pieces' rows. It is known, and has a sense, if it is one piece.
+    """
+
+    def __init__(self, embedded: Embedded, senses: NDArray[np.int8]) -> None: ...
+    @property
+    def counts(self) -> NDArray[np.int32]: ...
 
 @final
 class Bags:
@@ -130,6 +146,66 @@ def network_inputs(
     cosines  [2 * pairs, length, length]: to each token of the other text; -10,000 for padding.
     mask     [2 * pairs, length, 1]
     """
+
+def word_inputs(
+    lexemes: Lexemes, left: NDArray[np.int64], right: NDArray[np.int64], length: int, portable: bool = False
+) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float32], NDArray[np.float32]]:
+    """Each word's piece with the longest row, [2 * pairs, length], and then as `network_inputs` for words.
+
+    The tokens are `WORD_HINTS` alone. Copies of a word are paired off as twins, first those with the same
+    neighbours. Among the words that are left, a cosine gives way to a higher likeness of sense, of value, or
+    of spelling if one is not known, and the likest above 0.5 is a word's partner, as its twin would be.
+
+    best_cosine, context_cosine  to any word of the other text, and to its sentence vector
+    twin, likeness               whether it has a twin; 1 then, or else its best likeness
+    same_before, same_after      whether its partner has the same neighbour, skipping `ARTICLES`
+    moved_forward, moved_back    x / (x + 0.5), where x is the idf hints of the words that it has crossed
+    misspelling, near_spelling   its best share of letters in order with a word that is left; the second is
+                                 for two known words
+    letters_found                the share of its letters in runs of four that the other text has, with
+                                 spaces, doubles and disguises undone; 1 for a twin
+    synonym, opposite            how far the product of two senses is from 0.35 to 1, or from -0.35 to -1
+    other_prefix                 whether a word that is left has its stem after another of `PREFIXES`
+    same_number                  whether the other text has its number
+    weight, idf                  its vector's length, and its rarest piece's IDF over 12
+    number, negation, known      what it is
+    tag, pause                   whether "#" comes before it, and a mark such as a comma after it
+    """
+
+def match_features(
+    lexemes: Lexemes, left: NDArray[np.int64], right: NDArray[np.int64]
+) -> NDArray[np.float32]:
+    """[pairs, 24]: each of `MATCH_MEASURES` on each text's first 256 words, the less and then the more.
+
+    A word misses its weight, times 1 less its likeness or the square of letters_found, whichever is more.
+
+    cosine_cover, match_cover    the mean best_cosine by weight, and the share of weight that is not missed
+    missing, worst_missing       log(1 + weight) that is missed, and the most that one word misses
+    stray                        as missing, with each word's times 1 less its context_cosine
+    letter_cover                 the share of the text's letters that is found
+    twin_share, run_share        the means of twin and of same_after
+    moved, words                 log(1 + x) of the moves times their idf hints, and of the count of words
+    opposite, other_prefix       the largest of those hints
+    """
+
+def gate_scores(
+    features: NDArray[np.float32],
+    hidden: NDArray[np.float32],
+    biases: NDArray[np.float32],
+    weights: NDArray[np.float32],
+    bias: float,
+) -> NDArray[np.float32]:
+    """sigmoid(relu(features @ hidden.T + biases) @ weights + bias), for each pair by itself."""
+
+def plain_form(text: str) -> str | None:
+    """The text in lower case with single spaces, or None unless it is printable ASCII of at most 2,048
+    characters with no sign of markup, a link or a mention."""
+
+def ordinary_pairs(
+    texts: list[str], word_counts: NDArray[np.int32], left: NDArray[np.int64], right: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """Whether the texts differ, and each is ASCII with two words or more, no sign of spaced letters, and no
+    more than `LONGEST_WORD` characters without a space."""
 
 def sketches(
     texts: Texts,

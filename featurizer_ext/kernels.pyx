@@ -5,8 +5,8 @@ The `noexcept nogil` functions below them cannot fail.
 """
 
 from cpython.unicode cimport PyUnicode_AsUCS4, PyUnicode_GET_LENGTH
-from libc.math cimport log1pf, logf, sqrt, sqrtf
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.math cimport expf, log1pf, logf, sqrt, sqrtf
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
@@ -24,3 +24,8 @@ include "alignment.pxi"
 include "bags.pxi"
 include "nearest.pxi"
 include "sketches.pxi"
+include "lexemes.pxi"
+include "matching.pxi"
+include "matched.pxi"
+include "gate.pxi"
+include "plain.pxi"

@@ -12,6 +12,7 @@ cdef int shared_grams(const Text* a, const Text* b, int kind, Map* seen) noexcep
 
 
 def ngram_overlaps(Texts texts not None, const int64_t[::1] left not None, const int64_t[::1] right not None):
+    texts.find_grams()
     cdef Arena scratch = Arena()
     cdef Map seen
     map_create(&seen, scratch, texts.longest_in(left, right))
@@ -32,6 +33,7 @@ def ngram_overlaps(Texts texts not None, const int64_t[::1] left not None, const
 
 
 def ngram_counts(Texts texts not None, const int64_t[::1] left not None, const int64_t[::1] right not None):
+    texts.find_grams()
     cdef Arena scratch = Arena()
     cdef Map seen
     map_create(&seen, scratch, texts.longest_in(left, right))

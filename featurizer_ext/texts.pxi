@@ -8,7 +8,7 @@ cdef struct Text:
     const uint32_t* chars
     const Unit* units
     const uint32_t* words  # The hashes of the units that are not punctuation.
-    const uint32_t* grams[GRAM_KINDS]  # Distinct hashes, in order of first appearance.
+    const uint32_t* grams[GRAM_KINDS]  # Distinct hashes, in order of first appearance. See `find_grams`.
     int32_t char_count
     int32_t unit_count
     int32_t word_count
@@ -44,6 +44,7 @@ cdef class Texts:
     cdef Py_ssize_t count
     cdef Py_ssize_t total_chars
     cdef Py_ssize_t longest
+    cdef bint has_grams
     cdef readonly object word_counts
 
     def __cinit__(self, list texts not None):
@@ -73,18 +74,30 @@ cdef class Texts:
     cdef int analyse(self) except -1:
         # These are upper bounds. Pages that are never written take no memory.
         cdef Unit* units = <Unit*>self.arena.take(self.total_chars, sizeof(Unit))
-        cdef uint32_t* hashes = <uint32_t*>self.arena.take((GRAM_KINDS + 1) * self.total_chars, sizeof(uint32_t))
-        cdef Arena scratch = Arena()
-        cdef Map seen
-        map_create(&seen, scratch, self.longest)
+        cdef uint32_t* hashes = <uint32_t*>self.arena.take(self.total_chars, sizeof(uint32_t))
         self.word_counts = np.empty(self.count, np.int32)
         cdef int32_t[::1] word_counts = self.word_counts
         cdef Py_ssize_t i
         with nogil:
             for i in range(self.count):
-                hashes = analyse_text(&self.items[i], units, hashes, &seen)
+                word_counts[i] = analyse_text(&self.items[i], units, hashes)
                 units += self.items[i].unit_count
-                word_counts[i] = self.items[i].word_count
+                hashes += word_counts[i]
+        return 0
+
+    cdef int find_grams(self) except -1:
+        """Done when a feature first needs them, as the bundled model reads none."""
+        if self.has_grams:
+            return 0
+        cdef uint32_t* hashes = <uint32_t*>self.arena.take(GRAM_KINDS * self.total_chars, sizeof(uint32_t))
+        cdef Arena scratch = Arena()
+        cdef Map seen
+        map_create(&seen, scratch, self.longest)
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(self.count):
+                hashes = list_grams(&self.items[i], hashes, &seen)
+        self.has_grams = True
         return 0
 
     cdef Py_ssize_t longest_in(self, const int64_t[::1] left, const int64_t[::1] right) except -1:
@@ -96,15 +109,20 @@ cdef class Texts:
         return longest
 
 
-cdef uint32_t* analyse_text(Text* text, Unit* units, uint32_t* hashes, Map* seen) noexcept nogil:
-    """Returns the end of what it wrote to `hashes`."""
-    cdef int i, kind
+cdef int analyse_text(Text* text, Unit* units, uint32_t* hashes) noexcept nogil:
+    """Returns the count of its words."""
+    cdef int i
     text.units, text.unit_count = units, read_units(text.chars, text.char_count, units)
     text.words, text.word_count = hashes, 0
     for i in range(text.unit_count):
         hashes[text.word_count] = units[i].hash
         text.word_count += units[i].kind != PUNCTUATION
-    hashes += text.word_count
+    return text.word_count
+
+
+cdef uint32_t* list_grams(Text* text, uint32_t* hashes, Map* seen) noexcept nogil:
+    """Returns the end of what it wrote to `hashes`."""
+    cdef int kind
     for kind in range(GRAM_KINDS):
         text.grams[kind] = hashes
         if kind < 3:

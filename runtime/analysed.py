@@ -11,7 +11,7 @@ from paracade.featurizer_ext import kernels
 from paracade.text import Normalised
 
 Positions: TypeAlias = NDArray[np.int64]
-Inputs: TypeAlias = dict[str, NDArray[np.float32]]
+Inputs: TypeAlias = dict[str, NDArray[Any]]
 _Work = TypeVar("_Work")
 
 
@@ -33,6 +33,7 @@ class Analysed:
 
     def __init__(self, normalised: list[Normalised], prepared: list[Normalised], cache: Cache) -> None:
         self.normalised = normalised
+        self.strings = [text.text for text in normalised]
         #: What the embedder and the features read: after any preprocessing, and blank for a literal text.
         self.prepared = prepared
         self.texts = kernels.Texts([text.text for text in prepared])

@@ -33,6 +33,8 @@ class Comparison:
 def match_of_duplicate(a: str, b: str) -> Match:
     if a == b:
         return "exact"
+    if min(len(a), len(b)) / max(len(a), len(b)) < NEAR_COPY_SHARE:
+        return "paraphrase"
     return "near_copy" if characters.subsequence_shares([(a, b)])[0] >= NEAR_COPY_SHARE else "paraphrase"
 
 

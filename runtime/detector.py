@@ -27,11 +27,13 @@ from paracade.inputs import (
 from paracade.model.folder import Model
 from paracade.model.scorer import Scorer
 from paracade.search.matcher import Matcher
-from paracade.text import DEFAULT_IGNORE, Normaliser
+from paracade.text import DEFAULT_IGNORE, Normalised, Normaliser
 from paracade.threads import thread_count
 
 # A thread analyses this many characters at a time, which bounds its memory.
 _CHUNK_CHARACTERS = 250_000
+# A GPU wants large batches, which fit where no encoder keeps a vector for each token.
+_CUDA_CHUNK_CHARACTERS = 2_000_000
 # Below this, starting a thread costs more than it saves.
 _SMALLEST_SHARE = 8_000
 # What a pair costs beyond its characters, so that blank rows are chunked too.
@@ -46,6 +48,7 @@ class Detector:
         device: "cpu", "cuda", or "auto" for CUDA when it loads.
         threads: The most threads that `score` and `deduplicate` use, or None for every core.
         ignore: What to leave out of the texts, from "links", "mentions" and "numbers".
+        early_exit: Let a model's gate settle the pairs that are clearly no duplicates, without the network.
     """
 
     def __init__(
@@ -55,10 +58,11 @@ class Detector:
         device: str = "auto",
         threads: int | None = None,
         ignore: Iterable[str] = DEFAULT_IGNORE,
+        early_exit: bool = True,
     ) -> None:
         self._threads = thread_count(threads)
         self._normaliser = Normaliser(ignore)
-        self._scorer = Scorer(Model.load(model), device)
+        self._scorer = Scorer(Model.load(model), device, early_exit=early_exit)
         self._normalise = partial(
             normalise_within_limit, self._normaliser, self._scorer.featurizer.needs_case
         )
@@ -68,6 +72,7 @@ class Detector:
             "device": device,
             "threads": threads,
             "ignore": self._normaliser.ignore,
+            "early_exit": early_exit,
         }
         #: The score from which a pair is a duplicate. It starts as the model's own.
         self.threshold: float = self._scorer.manifest.threshold
@@ -100,11 +105,13 @@ class Detector:
         scores = np.empty(len(a), np.float32)
 
         def score_chunk(chunk: slice) -> None:
-            texts = list(map(self._normalise, a[chunk] + b[chunk]))
+            texts = self._normalise_all(a[chunk] + b[chunk])
             texts = self._scorer.featurizer.with_topics(texts, subjects and subjects[chunk])
             scores[chunk] = self._scorer.score_texts(texts)
 
-        chunks = list(_chunks(sizes.sum(axis=0) + _PAIR_CHARACTERS, self._threads))
+        is_large = self._scorer.graph.device == "cuda" and self._scorer.featurizer.is_light
+        most = _CUDA_CHUNK_CHARACTERS if is_large else _CHUNK_CHARACTERS
+        chunks = list(_chunks(sizes.sum(axis=0) + _PAIR_CHARACTERS, most, self._threads))
         if len(chunks) < 2 or self._threads == 1:
             for chunk in chunks:
                 score_chunk(chunk)
@@ -122,7 +129,7 @@ class Detector:
                 f"A text has {longest:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it up."
             )
         self._note_topics(topic)
-        pair = self._scorer.featurizer.with_topics(list(map(self._normalise, raw)), [as_text(topic, "topic")])
+        pair = self._scorer.featurizer.with_topics(self._normalise_all(list(raw)), [as_text(topic, "topic")])
         score = float(self._scorer.score_texts(pair)[0])
         texts = pair[0].text, pair[1].text
         is_duplicate = score > 0 and bool(np.float32(score) >= np.float32(self.threshold))
@@ -168,18 +175,23 @@ class Detector:
         manifest = replace(model.manifest, threshold=usual, search_threshold=strict)
         replace(model, manifest=manifest).save(folder)
 
+    def _normalise_all(self, texts: list[str]) -> list[Normalised]:
+        if self._scorer.featurizer.needs_case:
+            return list(map(self._normalise, texts))
+        return self._normaliser.each(texts, self._normalise)
+
     def _note_topics(self, given: object) -> None:
         if given is None and self._scorer.featurizer.needs_topic:
             message = "The model was trained with topics, and without them it finds many false matches."
             warnings.warn(MissingTopicWarning(message), stacklevel=3)
 
 
-def _chunks(sizes: NDArray[np.int64], threads: int) -> Iterator[slice]:
+def _chunks(sizes: NDArray[np.int64], most: int, threads: int) -> Iterator[slice]:
     """Runs of pairs of about equal size, in a number that keeps the threads equally busy."""
     ends = np.cumsum(sizes)
     total = int(sizes.sum())
     threads = max(min(threads, total // _SMALLEST_SHARE), 1)
-    count = threads * math.ceil(total / (threads * _CHUNK_CHARACTERS))
+    count = threads * math.ceil(total / (threads * most))
     cuts = np.searchsorted(ends, np.linspace(0, total, count + 1), side="right").tolist()
     return (slice(start, end) for start, end in pairwise(cuts) if end > start)
 

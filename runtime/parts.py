@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 #: The class for each name and version. Its module is imported only when a model names it.
 KNOWN_PARTS = {
     ("static", 1): "paracade.embedders.static:StaticEmbedder",
+    ("static", 2): "paracade.embedders.words:WordEmbedder",
     ("encoded", 1): "paracade.embedders.encoded:EncodedEmbedder",
     ("none", 1): "paracade.embedders.none:NoEmbedder",
     ("static_for_features", 1): "paracade.embedders.none:TableForFeatures",
@@ -21,6 +22,7 @@ KNOWN_PARTS = {
     ("contrast", 1): "paracade.features.groups:Contrast",
     ("tfidf", 1): "paracade.features.groups:TfIdf",
     ("vector", 1): "paracade.features.groups:Vector",
+    ("matching", 1): "paracade.features.groups:Matching",
     ("annotator", 1): "paracade.features.linguistic.annotator:Annotator",
     ("noisy_text", 1): "paracade.features.linguistic.noisy:NoisyText",
     ("fitted_tfidf", 1): "paracade.features.linguistic.tfidf:FittedTfIdf",

@@ -1,8 +1,12 @@
+import io
 import json
 
+import numpy as np
+import onnx
 import pytest
 from samples import ROOT
 
+from benchmarks import limit, reliability
 from benchmarks.multicascade import plan, report
 from paracade.model.folder import GRAPH, Model
 
@@ -24,3 +28,30 @@ def test_the_reproduction_page_has_every_table_and_plot_once_all_runs_are_in(tmp
     page = (tmp_path / "page.md").read_text(encoding="utf-8")
     assert "| `narrow P2,P3,P1,NP1` | 1 | 12.3 (77.0) | 56.8 (84.3) | 12.3 (78.3) | 56.8 (84.8) |" in page
     assert sorted(path.name for path in (tmp_path / "images").iterdir()) == ["cascades.png", "orders.png"]
+
+
+def test_the_arithmetic_of_a_graph_is_that_of_its_layers():
+    model, words = Model.load(), 5
+    names = len(model.featurizer().feature_names)
+    shapes = {
+        "pieces": (2, words),
+        "tokens": (2, words, 22),
+        "cosines": (2, words, words),
+        "mask": (2, words, 1),
+    }
+    with np.load(io.BytesIO(model.files["weights.npz"])) as weights:
+        sizes = {name: array.size for name, array in weights.items() if name.endswith("kernel")}
+    for_a_word = sum(
+        n for name, n in sizes.items() if "_dense" not in name and n > 1000 and "gate" not in name
+    )
+    found = limit.arithmetic(onnx.load_from_string(model.files[GRAPH]), shapes | {"features": (1, names)})
+    assert 2 * 2 * words * for_a_word < found < 2 * (2 * words * for_a_word + sum(sizes.values()))
+
+
+def test_reliability_is_the_gap_between_scores_and_shares():
+    scores, labels = (
+        np.float32([0.25] * 20 + [0.95] * 20),
+        np.float32([1] * 5 + [0] * 15 + [1] * 15 + [0] * 5),
+    )
+    found = reliability.reliability(scores, labels)
+    assert (found["error"], found["shares"]) == (pytest.approx(0.1), [0.25, 0.75])

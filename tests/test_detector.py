@@ -212,3 +212,10 @@ def test_the_default_thread_count_keeps_to_a_container_limit(tmp_path, monkeypat
 def test_spaced_letters_and_lone_words_do_not_match_just_anything(detector, a, b, is_duplicate):
     assert detector.compare(a, b).is_duplicate == is_duplicate
     assert detector.score([b], [a])[0] == pytest.approx(detector.compare(a, b).score, abs=1e-4)
+
+
+def test_texts_can_be_of_a_subclass_of_str(detector):
+    texts = list(np.array(["Where is my order?", "where is my  order"]))
+    assert detector.compare(*texts).is_duplicate
+    assert detector.score(texts[:1], texts[1:]) > detector.threshold
+    assert detector.deduplicate(texts).keep.tolist() == [True, False]

@@ -1,6 +1,10 @@
 """The choice of device. A stand-in plays onnxruntime's GPU build, so none of this runs on a GPU."""
 
+import threading
+
+import numpy as np
 import pytest
+from samples import labelled_rows
 
 from paracade import Detector, DeviceError
 from paracade.model import graph
@@ -64,3 +68,29 @@ def test_when_cuda_does_not_load_auto_falls_back_and_cuda_names_the_cause(gpu_bu
     assert graph.Graph(Model.load(), "auto").device == "cpu"
     with pytest.raises(DeviceError, match=cause):
         Detector(device="cuda")
+
+
+def test_cuda_binds_its_inputs_and_gives_the_scores_of_the_cpu(gpu_build, detector, monkeypatch):
+    texts_a, texts_b, _ = zip(*labelled_rows(6000), strict=True)
+    sizes, bind = [], graph.onnxruntime.IOBinding.bind_cpu_input
+
+    def recorded(self, name, array):
+        sizes.extend([len(array)] if name == "features" else [])
+        bind(self, name, array)
+
+    monkeypatch.setattr(graph.onnxruntime.IOBinding, "bind_cpu_input", recorded)
+    scores = Detector(device="cuda", threads=1).score(texts_a, texts_b)
+    np.testing.assert_allclose(scores, detector.score(texts_a, texts_b), atol=1e-4)
+    assert max(sizes) > 2000
+
+
+def test_on_cuda_the_next_batch_is_made_while_one_runs(gpu_build, monkeypatch):
+    second_is_made = threading.Event()
+    monkeypatch.setattr(graph.Graph, "run", lambda _, batch: (batch, second_is_made.wait(20)))
+
+    def batches():
+        yield "first"
+        second_is_made.set()
+        yield "second"
+
+    assert list(graph.Graph(Model.load(), "cuda").run_each(batches())) == [("first", True), ("second", True)]

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -78,3 +80,24 @@ def test_windows_hold_all_that_differs_in_either_order(a, b):
         units = [window[side].replace(",", " ,").split() for window in split.windows]
         assert sum(map(len, units)) + split.shared == len(text.replace(",", " ,").split())
         assert all(len(window) <= 40 for window in units)
+
+
+@pytest.mark.parametrize("letters", ["abcdefghijklmnopqrstuvwxyz", "0123456789abcdef", "0123456789"])
+@pytest.mark.parametrize("length", [33, 200, 9000])
+def test_very_long_words_are_told_apart_by_their_characters(detector, letters, length):
+    chance = random.Random(length)
+    a, b = ("".join(chance.choices(letters, k=length)) for _ in range(2))
+    pairs = {
+        (a, b): False,
+        (a + a, a + b): False,
+        (f"my key is {a}", f"my key is {b}"): False,
+        (f"delete the file {a}", f"who has borrowed {a}"): False,
+        ("my key is lost", f"my key is lost {a}"): False,
+        (f"please send me the file {a}", f"pls send me the file {a}"): True,
+    }
+    assert (detector.score(*zip(*pairs, strict=True)) >= detector.threshold).tolist() == list(pairs.values())
+
+
+def test_words_that_are_run_together_still_match(detector):
+    text = "check out my channel for free gift cards every week"
+    assert detector.compare(text, text.replace(" ", "")).is_duplicate

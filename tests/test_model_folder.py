@@ -16,9 +16,10 @@ def edit_manifest(folder, change):
     (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
-def test_a_model_of_format_version_1_gives_the_features_and_scores_that_it_always_gave():
-    reference = json.loads((DATA / "format_v1.json").read_text(encoding="utf-8"))
-    folder, (a, b) = DATA / "format_v1", zip(*reference["pairs"], strict=True)
+@pytest.mark.parametrize("name", ["format_v1", "format_v1_words"])
+def test_a_model_of_format_version_1_gives_the_features_and_scores_that_it_always_gave(name):
+    reference = json.loads((DATA / f"{name}.json").read_text(encoding="utf-8"))
+    folder, (a, b) = DATA / name, zip(*reference["pairs"], strict=True)
     featurizer = Model.load(folder).featurizer()
     analysed, positions = featurizer.analyse(map(Normaliser(), a + b))
     features = featurizer.features(analysed, *positions.reshape(2, -1))
@@ -42,12 +43,12 @@ def test_a_damaged_or_missing_file_is_named(model_copy, name, damage):
     [
         (lambda m: m.update(format_version=2, threshold=None), "format version 2, which is newer.*Upgrade"),
         (lambda m: m.update(normaliser_version=9), "version 9 of the normaliser.*Upgrade"),
-        (lambda m: m["feature_groups"][0].update(version=9), "version 9 of 'overlap'"),
+        (lambda m: m["feature_groups"][0].update(version=9), "version 9 of 'matching'"),
         (lambda m: m["feature_groups"][0].update(name="rhyme"), "of 'rhyme'"),
         (lambda m: m["embedder"].update(name="future"), "of 'future'"),
         (lambda m: m["feature_groups"].reverse(), "graph does not fit its manifest"),
         (lambda m: m["feature_groups"].pop(), "graph does not fit its manifest"),
-        (lambda m: m["feature_groups"][0]["features"].reverse(), "damaged.*'overlap'"),
+        (lambda m: m["feature_groups"][0]["features"].reverse(), "damaged.*'matching'"),
         (lambda m: m.pop("threshold"), "has no entry 'threshold'"),
         (lambda m: m.update(threshold="high"), "threshold is 'high'"),
         (lambda m: m.update(threshold=7), "at most 1"),
@@ -83,10 +84,12 @@ def test_saving_never_deletes_a_file_that_is_not_the_models(model_copy):
     assert (model_copy / "notes.txt").read_text() == "mine"
 
 
-def test_a_model_with_a_damaged_manifest_can_be_replaced(model_copy):
-    (model_copy / "manifest.json").write_text("{")
-    Model.load().save(model_copy)
-    assert Detector(model_copy).threshold == Detector().threshold
+@pytest.mark.parametrize("folder", [BUNDLED, DATA / "format_v1"])
+def test_a_model_with_a_damaged_manifest_can_be_replaced(tmp_path, folder):
+    Model.load(folder).save(tmp_path)
+    (tmp_path / "manifest.json").write_text("{")
+    Model.load().save(tmp_path)
+    assert Detector(tmp_path).threshold == Detector().threshold
 
 
 def test_saving_refuses_the_current_folder(tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ from paracade.model.folder import GRAPH, Model, check_replaceable
 from paracade.model.manifest import UPGRADE, Manifest
 from paracade.model.scorer import Scorer
 from paracade.parts import fingerprint
+from paracade.training import gating
 from paracade.training.config import NetworkConfig, Preset
 from paracade.training.curves import curves_png
 from paracade.training.evaluation import measure, thresholds
@@ -22,7 +23,7 @@ from paracade.training.export import export_graph, export_weights, import_weight
 from paracade.training.featurizers import featurizer_for
 from paracade.training.fit import fit
 from paracade.training.frameworks import keras
-from paracade.training.network import CONTROL, DISCRIMINATOR, build_network
+from paracade.training.network import CONTROL, DISCRIMINATOR, GATE, build_network
 from paracade.training.pairs import Pairs, split
 
 WEIGHTS = "weights.npz"
@@ -91,13 +92,30 @@ def train(
             (network, featurizer) if head == DISCRIMINATOR else _control(network, featurizer, shape)
         )
         training = record | {"best_epoch": progress.best_epoch(head), "history": progress.history}
-        model = _package(exported, reader, dev_examples, shape, name or folder.resolve().name, training)
-        model = _with_thresholds(model, reader, dev)
+        model = finish(exported, reader, dev, dev_examples, shape, name or folder.resolve().name, training)
         model.save(folder)
         manifests[head] = model.manifest
     if checkpoint:
         checkpoint.unlink()
     return manifests[DISCRIMINATOR]
+
+
+def finish(
+    network: Any,
+    featurizer: Featurizer,
+    dev: Pairs,
+    examples: Examples,
+    shape: NetworkConfig,
+    name: str,
+    training: dict[str, Any],
+) -> Model:
+    """From trained weights to a model. `examples` are those of `dev`."""
+    if GATE in network.output:
+        gating.calibrate(network, examples)
+    model = _package(network, featurizer, examples, shape, name, training)
+    if GATE in network.output:
+        model = gating.with_early_exit(model, gating.gate_of(network, featurizer, shape), featurizer, dev)
+    return _with_thresholds(model, featurizer, dev)
 
 
 def load_network(folder: str | Path | None = None) -> Any:

@@ -1,4 +1,4 @@
-"""The settings of a model's inputs, its network and its training. The defaults are the edge model's."""
+"""The settings of a model's inputs, its network and its training. `presets` has the edge model's."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,8 @@ class InputConfig:
     #: "static" for the bundled table, "none" for an SVM, or what `open_encoder` takes.
     embedder: str = "static"
     #: Names of the edge model's groups and the SVM's, and numbers of the multi-cascade paper's (section 5.3).
-    #: None is all of the edge model's that the embedder allows, and with no embedder the SVM's too.
+    #: None is the bundled model's for its embedder, and else those of ours that the embedder allows; with no
+    #: embedder, the SVM's too.
     groups: tuple[str | int, ...] | None = None
     #: For the paper's groups 3 and 4.
     contextual_encoder: str = ELMO
@@ -33,7 +34,7 @@ class NetworkConfig:
     width: int = 32
     #: The two fully connected layers of each cascade and of the discriminator.
     dense_widths: tuple[int, int] = (64, 32)
-    #: One linear layer that narrows each token for all the cascades, or 0 for none.
+    #: What a linear layer narrows each token to, with its hints, for all the cascades. 0 is no narrowing.
     projection: int = 48
     #: How strongly attention follows the tokens' own cosines.
     cosine_attention: float = 5
@@ -50,6 +51,12 @@ class NetworkConfig:
     dropout: float = 0.1
     batch_norm: bool = False
     max_tokens: int = 64
+    #: The cascades share their first LSTM and their attention, which halves the arithmetic.
+    lean: bool = False
+    #: The hidden units of the gate, a head on the features alone, or 0 for none.
+    gate_width: int = 0
+    #: The highest probability up to which the gate may settle a pair. Development pairs can lower it.
+    exit_bound: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from paracade.extras import needs_extra
 from paracade.training.frameworks import tf
 from paracade.training.graph_check import ExportError, check_graph
+from paracade.training.layers import PieceRows
 from paracade.training.network import DISCRIMINATOR
 
 with needs_extra("train"):
@@ -23,13 +25,14 @@ def export_graph(
 ) -> bytes:
     """The discriminator's probability, for any batch and length. `samples` are batches to check it on."""
     names = list(network.input)
-    signature = [tf.TensorSpec(network.input[name].shape, tf.float32, name) for name in names]
+    signature = [tf.TensorSpec(network.input[name].shape, network.input[name].dtype, name) for name in names]
 
     def probability(*inputs: Any) -> dict[str, Any]:
         logits = network(dict(zip(names, inputs, strict=True)), training=False)[DISCRIMINATOR]
         return {"score": tf.sigmoid(tf.reshape(logits, [-1]))}
 
-    with tf.device("/CPU:0"):
+    tables = [layer for layer in network.layers if isinstance(layer, PieceRows)]
+    with tf.device("/CPU:0"), tables[0].folded() if tables else nullcontext():
         function = tf.function(probability, input_signature=signature, autograph=False)
         graph, _ = tf2onnx.convert.from_function(function, signature, opset=_OPSET)
         operators = {node.op_type for node in graph.graph.node}

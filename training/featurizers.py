@@ -11,7 +11,7 @@ from paracade.embedders.none import NoEmbedder, TableForFeatures
 from paracade.errors import InputError
 from paracade.features import Featurizer
 from paracade.features.base import FeatureGroup
-from paracade.features.groups import EDGE_GROUPS, StaticGroup
+from paracade.features.groups import EDGE_GROUPS, WORD_GROUPS, Matching, StaticGroup
 from paracade.features.linguistic import Annotator, NoisyText, paper_groups
 from paracade.features.pairwise.words import Tagger
 from paracade.inputs import normalise_within_limit
@@ -21,7 +21,7 @@ from paracade.training.config import InputConfig
 from paracade.training.pair_groups import GROUPS, default_groups, pair_groups
 from paracade.training.pairs import Pairs
 
-_EDGE_GROUPS = {group.name: group for group in EDGE_GROUPS}
+_EDGE_GROUPS = {group.name: group for group in (Matching(), *EDGE_GROUPS)}
 _PAPER_GROUPS = range(1, 11)
 
 
@@ -39,8 +39,11 @@ def build_featurizer(
     has_topics: bool = False,
 ) -> Featurizer:
     """`texts` are the training texts, which document frequencies are counted on. `tagger` replaces spaCy."""
-    allowed = [g.name for g in EDGE_GROUPS if config.embedder == "static" or not isinstance(g, StaticGroup)]
-    usual = [*_EDGE_GROUPS, *default_groups(config)] if config.embedder == "none" else allowed
+    usual = [group.name for group in EDGE_GROUPS if not isinstance(group, StaticGroup)]
+    if config.embedder == "static":
+        usual = [group.name for group in WORD_GROUPS]
+    elif config.embedder == "none":
+        usual = [*(group.name for group in EDGE_GROUPS), *default_groups(config)]
     wanted = usual if config.groups is None else config.groups
     for group in wanted:
         if group not in (*_EDGE_GROUPS, *_PAPER_GROUPS, *GROUPS):

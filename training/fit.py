@@ -7,19 +7,19 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from paracade.analysed import Inputs
+from paracade.analysed import Inputs, Positions
 from paracade.errors import InputError
 from paracade.training.config import FitConfig, NetworkConfig
 from paracade.training.evaluation import measure
 from paracade.training.examples import Examples
 from paracade.training.frameworks import keras, tf
-from paracade.training.network import CASCADES, DISCRIMINATOR, split_at_pooling
+from paracade.training.network import CASCADES, CONTROL, DISCRIMINATOR, split_at_pooling
 
 _PAPER_OPTIMIZERS = {"adam": "Adam", "nadam": "Nadam", "adadelta": "Adadelta", "sgd": "SGD"}
 _MONITORS = ("loss", "accuracy", "f1")
@@ -28,6 +28,19 @@ _MONITORS = ("loss", "accuracy", "f1")
 _WIDE_CUTS, _NARROW_CUTS = (0.55, 0.88), (0.8,)
 _WIDE = 128
 _BANDED_BATCH = 64
+
+
+class Batches(Protocol):
+    """What training reads of `Examples`."""
+
+    labels: NDArray[np.float32]
+    shifts: NDArray[np.float32]
+    fingerprint: str
+
+    def __len__(self) -> int: ...
+    def inputs(self, batch: Positions, swap: bool = False) -> Inputs: ...
+    def in_bands(self, batch: Positions, cuts: tuple[float, ...]) -> list[Positions]: ...
+    def shuffled(self, size: int, random: np.random.Generator, *, by_length: bool) -> list[Positions]: ...
 
 
 class DivergedError(InputError):
@@ -65,7 +78,7 @@ def gain(monitor: str, value: float) -> float:
 
 def fit(
     network: Any,
-    train: Examples,
+    train: Batches,
     dev: Examples,
     shape: NetworkConfig,
     config: FitConfig,
@@ -100,7 +113,8 @@ def fit(
                 swap = config.swap_texts and random.random() < 0.5
                 bands = train.in_bands(batch, cuts) if cuts else [batch]
                 inputs = [train.inputs(band, swap) for band in bands]
-                loss += float(step(inputs, train.labels[np.concatenate(bands)])) / len(batches)
+                rows = np.concatenate(bands)
+                loss += float(step(inputs, train.labels[rows], train.shifts[rows])) / len(batches)
                 bar.update()
             if not math.isfinite(loss):
                 raise DivergedError(f"The loss became {loss} in epoch {epoch}. Lower the learning rate.")
@@ -109,7 +123,7 @@ def fit(
                 {key: progress.history[-1][key][DISCRIMINATOR] for key in ("dev_loss", "dev_accuracy")}
             )
         for head in network.output:
-            if head not in CASCADES and progress.best_epoch(head) == epoch:
+            if head in (DISCRIMINATOR, CONTROL) and progress.best_epoch(head) == epoch:
                 progress.best_weights[head] = network.get_weights()
         if saved:
             saved.save(progress)
@@ -136,7 +150,7 @@ def _optimizer(network: Any, config: FitConfig, steps: int) -> Any:
 
 
 def _spec(network: Any) -> dict[str, Any]:
-    return {name: tf.TensorSpec(tensor.shape) for name, tensor in network.input.items()}
+    return {name: tf.TensorSpec(tensor.shape, tensor.dtype) for name, tensor in network.input.items()}
 
 
 def read_in_bands(network: Any) -> Callable[[list[Inputs]], dict[str, Any]]:
@@ -155,9 +169,9 @@ def read_in_bands(network: Any) -> Callable[[list[Inputs]], dict[str, Any]]:
 def _training_step(network: Any, optimizer: Any, config: FitConfig, band_count: int) -> Any:
     forward = read_in_bands(network) if band_count > 1 else lambda bands: network(bands[0], training=True)
 
-    def step(bands: list[Inputs], labels: Any) -> Any:
+    def step(bands: list[Inputs], labels: Any, shifts: Any) -> Any:
         with tf.GradientTape() as tape:
-            logits = forward(bands)
+            logits = {head: x + shifts[:, None] for head, x in forward(bands).items()}
             losses = {
                 head: tf.reduce_mean(tf.nn.softplus(x) - labels[:, None] * x) for head, x in logits.items()
             }
@@ -167,7 +181,7 @@ def _training_step(network: Any, optimizer: Any, config: FitConfig, band_count: 
         optimizer.apply(tape.gradient(total, network.trainable_variables), network.trainable_variables)
         return losses[DISCRIMINATOR]
 
-    return tf.function(step, input_signature=[[_spec(network)] * band_count, tf.TensorSpec([None])])
+    return tf.function(step, input_signature=[[_spec(network)] * band_count, *[tf.TensorSpec([None])] * 2])
 
 
 def _assess(predict: Any, dev: Examples) -> dict[str, dict[str, float]]:

@@ -5,22 +5,37 @@ Padding is on the right, so a forward LSTM needs no mask until attention and poo
 not used, because it exports as a slow Loop.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from paracade.embedders import Embedder
+from paracade.embedders.words import WordEmbedder
 from paracade.features import Featurizer
 from paracade.training.config import NetworkConfig
-from paracade.training.frameworks import keras, tf
+from paracade.training.frameworks import keras
+from paracade.training.layers import (
+    Bigrams,
+    Blend,
+    PieceRows,
+    Pooling,
+    SharedAttention,
+    SoftAttention,
+    Standardise,
+    Tensor,
+    TokenDense,
+)
 
-Tensor: TypeAlias = Any
 DISCRIMINATOR = "discriminator"
 CASCADES = ("cnn_attention", "lstm", "lstm_attention")
 #: A second discriminator that reads no features, to show what they add.
 CONTROL = "control"
+#: A small head that reads the features alone.
+GATE = "gate"
 # The cosine at which a pair is about as likely a duplicate as not.
-_EVEN_COSINE = 0.8
+EVEN_COSINE = 0.8
+_NARROWEST_ROW = 4
 
 
 def build_network(
@@ -32,12 +47,17 @@ def build_network(
         "cosines": keras.Input((None, None), name="cosines"),
         "mask": keras.Input((None, 1), name="mask"),
     }
-    outputs = _cascades(config, **inputs)
+    tokens = _read_tokens(config, featurizer.embedder, inputs)
+    outputs = (_lean_cascades if config.lean else _cascades)(
+        config, tokens, inputs["cosines"], inputs["mask"]
+    )
     learned = [keras.ops.stop_gradient(x) if config.independent else x for x in outputs.values()]
     extra = []
     if featurizer.feature_names:
         inputs["features"] = keras.Input((len(featurizer.feature_names),), name="features")
         extra = [Standardise(features, name="standardise")(inputs["features"])]
+    if extra and config.gate_width:
+        outputs[GATE] = keras.layers.Dense(config.gate_width, activation="relu", name="gate_hidden")(extra[0])
     if extra and config.feature_filters:
         # A convolution over one position whose channels are the features.
         extra = [keras.layers.Dense(config.feature_filters, activation="relu", name="feature_cnn")(extra[0])]
@@ -47,8 +67,11 @@ def build_network(
     logits = {name: keras.layers.Dense(1, name=name)(outputs[name]) for name in heads}
     if config.cosine_weight and config.cosine_feature in featurizer.feature_names:
         at = featurizer.feature_names.index(config.cosine_feature)
-        prior = config.cosine_weight * (inputs["features"][:, at : at + 1] - _EVEN_COSINE)
+        prior = config.cosine_weight * (inputs["features"][:, at : at + 1] - EVEN_COSINE)
         logits = {name: logit if name == CONTROL else logit + prior for name, logit in logits.items()}
+    if GATE in logits:
+        blend = Blend(len(featurizer.feature_names), name="blend")
+        logits |= {head: blend(logits[head], inputs["features"]) for head in (DISCRIMINATOR, GATE)}
     return keras.Model(inputs, logits)
 
 
@@ -60,29 +83,66 @@ def split_at_pooling(network: Any) -> tuple[Any, Any]:
     return keras.Model(tokens, pooled), keras.Model(pooled + features, network.output)
 
 
+def _read_tokens(config: NetworkConfig, embedder: Embedder, inputs: dict[str, Tensor]) -> Tensor:
+    """For an embedder that gives pieces in place of vectors, this adds them to `inputs`."""
+    if isinstance(embedder, WordEmbedder):
+        inputs["pieces"] = keras.Input((None,), dtype="int32", name="pieces")
+        directions, idf = embedder.arrays["directions"], embedder.arrays["idf"]
+        width = max(config.projection - embedder.token_width, _NARROWEST_ROW)
+        rows = PieceRows(
+            directions, idf, width if config.projection else directions.shape[1], name="piece_rows"
+        )
+        return keras.layers.Concatenate()([rows(inputs["pieces"]), inputs["tokens"]])
+    if config.projection:
+        return TokenDense(config.projection, use_bias=False, name="projection")(inputs["tokens"])
+    return inputs["tokens"]
+
+
 def _cascades(config: NetworkConfig, tokens: Tensor, cosines: Tensor, mask: Tensor) -> dict[str, Tensor]:
     """Figure 2."""
-    if config.projection:
-        tokens = TokenDense(config.projection, use_bias=False, name="projection")(tokens)
-
-    def lstm(name: str) -> Any:
-        # cuDNN's operators cannot be exported, so they stay out even where there is a GPU.
-        return keras.layers.LSTM(config.width, return_sequences=True, use_cudnn=False, name=name)
 
     def attend(states: Tensor) -> Tensor:
         return SoftAttention(config.cosine_attention)(states, cosines)
 
-    def head(states: Tensor, name: str) -> Tensor:
-        return _fully_connected(Pooling(config.symmetric)(states, mask), config, name)
-
     unigrams = TokenDense(config.width, activation="relu", name="cnn_unigrams")(tokens)
     bigrams = Bigrams(config.width, name="cnn_bigrams")(attend(unigrams))
-    attended = lstm("lstm_after")(attend(lstm("lstm_before")(tokens)))
+    attended = _lstm(config, "lstm_after")(attend(_lstm(config, "lstm_before")(tokens)))
     return {
-        "cnn_attention": head(bigrams, "cnn_attention"),
-        "lstm": head(lstm("lstm_plain")(tokens), "lstm"),
-        "lstm_attention": head(attended, "lstm_attention"),
+        "cnn_attention": _head(bigrams, mask, config, "cnn_attention"),
+        "lstm": _head(_lstm(config, "lstm_plain")(tokens), mask, config, "lstm"),
+        "lstm_attention": _head(attended, mask, config, "lstm_attention"),
     }
+
+
+def _lean_cascades(config: NetworkConfig, tokens: Tensor, cosines: Tensor, mask: Tensor) -> dict[str, Tensor]:
+    """The same, with the plain LSTM as the first of the third cascade, and one attention for both."""
+    unigrams = TokenDense(config.width, activation="relu", name="cnn_unigrams")(tokens)
+    plain = _lstm(config, "lstm_plain")(tokens)
+    for_lstm, for_cnn = SharedAttention(config.cosine_attention)(plain, unigrams, cosines)
+    narrowed = TokenDense(config.width, activation="relu", name="narrowing")(for_lstm)
+    states = [
+        Bigrams(config.width, name="cnn_bigrams")(for_cnn),
+        plain,
+        _lstm(config, "lstm_after")(narrowed),
+    ]
+    # Pooling them side by side takes a third of the operators. It gives four vectors for each cascade.
+    pooled = Pooling(config.symmetric)(keras.layers.Concatenate()(states), mask)
+    parts = keras.ops.split(
+        keras.ops.reshape(pooled, (-1, 4, len(states) * config.width)), len(states), axis=2
+    )
+    return {
+        name: _fully_connected(keras.ops.reshape(part, (-1, 4 * config.width)), config, name)
+        for name, part in zip(CASCADES, parts, strict=True)
+    }
+
+
+def _lstm(config: NetworkConfig, name: str) -> Any:
+    # cuDNN's operators cannot be exported, so they stay out even where there is a GPU.
+    return keras.layers.LSTM(config.width, return_sequences=True, use_cudnn=False, name=name)
+
+
+def _head(states: Tensor, mask: Tensor, config: NetworkConfig, name: str) -> Tensor:
+    return _fully_connected(Pooling(config.symmetric)(states, mask), config, name)
 
 
 def _fully_connected(x: Tensor, config: NetworkConfig, name: str) -> Tensor:
@@ -98,71 +158,3 @@ def _fully_connected(x: Tensor, config: NetworkConfig, name: str) -> Tensor:
     for step, width in enumerate(config.dense_widths, 1):
         x = regularise(keras.layers.Dense(width, activation="relu", name=f"{name}_dense{step}")(x), step)
     return x
-
-
-class TokenDense(keras.layers.Dense):  # type: ignore[misc]
-    """A convolution with kernel size 1. Dense itself would export as a product between two reshapes."""
-
-    def call(self, states: Tensor) -> Tensor:
-        product = tf.matmul(states, tf.convert_to_tensor(self.kernel))
-        return self.activation(product + self.bias if self.use_bias else product)
-
-
-class SoftAttention(keras.layers.Layer):  # type: ignore[misc]
-    """Each state beside what it attends to in the other text, their difference and their product."""
-
-    def __init__(self, cosine_weight: float, **options: Any) -> None:
-        super().__init__(**options)
-        self.cosine_weight = cosine_weight
-
-    def call(self, states: Tensor, cosines: Tensor) -> Tensor:
-        # Padding has a cosine far below -1, which masks it either way.
-        bias = self.cosine_weight * cosines if self.cosine_weight else tf.minimum(cosines + 2.0, 0.0)
-        left, right = tf.split(states, 2)
-        others = tf.concat([right, left], axis=0)
-        logits = tf.matmul(states, others, transpose_b=True) * states.shape[-1] ** -0.5
-        attended = tf.matmul(tf.nn.softmax(logits + bias), others)
-        return tf.concat([states, attended, states - attended, states * attended], axis=-1)
-
-
-class Bigrams(keras.layers.Layer):  # type: ignore[misc]
-    """A convolution with kernel size 2, as one product and a shift, which onnxruntime runs untransposed."""
-
-    def __init__(self, width: int, **options: Any) -> None:
-        super().__init__(**options)
-        self.this = TokenDense(width, name="this")
-        self.previous = TokenDense(width, use_bias=False, name="previous")
-
-    def build(self, states_shape: tuple[int, ...]) -> None:
-        self.this.build(states_shape)
-        self.previous.build(states_shape)
-
-    def call(self, states: Tensor) -> Tensor:
-        shifted = tf.pad(self.previous(states)[:, :-1], [[0, 0], [1, 0], [0, 0]])
-        return tf.nn.relu(self.this(states) + shifted)
-
-
-class Pooling(keras.layers.Layer):  # type: ignore[misc]
-    """Each text's maximum and mean, joined for the pair. Every text has a token."""
-
-    def __init__(self, symmetric: bool, **options: Any) -> None:
-        super().__init__(**options)
-        self.symmetric = symmetric
-
-    def call(self, states: Tensor, present: Tensor) -> Tensor:
-        weights = present / tf.reduce_sum(present, axis=1, keepdims=True)
-        mean = tf.squeeze(tf.matmul(weights, states, transpose_a=True), axis=1)
-        peak = tf.reduce_max(states + (present - 1.0) * 1e4, axis=1)
-        u, v = tf.split(tf.concat([peak, mean], axis=-1), 2)
-        return tf.concat([u + v, tf.abs(u - v)] if self.symmetric else [u, v], axis=-1)
-
-
-class Standardise(keras.layers.Layer):  # type: ignore[misc]
-    def __init__(self, sample: NDArray[np.float32], **options: Any) -> None:
-        super().__init__(**options)
-        # The floor keeps a feature that hardly varied in training from swamping the rest later.
-        self.mean = keras.Variable(sample.mean(axis=0), trainable=False, name="mean")
-        self.scale = keras.Variable(1 / np.maximum(sample.std(axis=0), 0.1), trainable=False, name="scale")
-
-    def call(self, features: Tensor) -> Tensor:
-        return (features - self.mean) * self.scale

@@ -22,6 +22,8 @@ class Pairs:
     topics: list[str] | None = None
     #: PIT-2015's graded judgements, from 0 to 1. With them, a debatable pair has the label NaN.
     grades: NDArray[np.float32] | None = None
+    #: Added to a network's logit in training: above 0 for a label that is looser than the model should be.
+    shifts: NDArray[np.float32] | None = None
 
     @classmethod
     def from_rows(cls, rows: Iterable[tuple[str, str, float]], topics: list[str] | None = None) -> Self:
@@ -35,6 +37,7 @@ class Pairs:
         topics = (
             [topic for part in parts for topic in part.topics or [""] * len(part)] if has_topics else None
         )
+        has_shifts = any(part.shifts is not None for part in parts)
         grades = [part.grades for part in parts if part.grades is not None]
         return cls(
             [text for part in parts for text in part.texts_a],
@@ -42,6 +45,7 @@ class Pairs:
             np.concatenate([np.empty(0, np.float32), *(part.labels for part in parts)]),
             topics,
             np.concatenate(grades) if grades and len(grades) == len(parts) else None,
+            np.concatenate([p.shifts_or_zeros() for p in parts]) if has_shifts else None,
         )
 
     def __len__(self) -> int:
@@ -57,7 +61,11 @@ class Pairs:
             self.labels[positions],
             None if self.topics is None else [self.topics[i] for i in positions],
             None if self.grades is None else self.grades[positions],
+            None if self.shifts is None else self.shifts[positions],
         )
+
+    def shifts_or_zeros(self) -> NDArray[np.float32]:
+        return np.zeros(len(self), np.float32) if self.shifts is None else self.shifts
 
     def without(self, other: "Pairs") -> "Pairs":
         """The pairs that `other` lacks in either order."""
@@ -68,7 +76,8 @@ class Pairs:
         return self.take(np.flatnonzero([(a, b) not in known for a, b, _ in self.rows()]))
 
     def fingerprint(self) -> str:
-        return fingerprint(ascii((self.texts_a, self.texts_b)).encode(), self.labels.tobytes())
+        numbers = (array.tobytes() for array in (self.labels, self.shifts) if array is not None)
+        return fingerprint(ascii((self.texts_a, self.texts_b)).encode(), *numbers)
 
     def hold_out(self, share: float, seed: int) -> tuple["Pairs", "Pairs"]:
         """The rest, and about `share` of the pairs. A topic, or a repeated pair, stays on one side."""

@@ -35,7 +35,7 @@ def _paper(
 _ALL_GROUPS = tuple(range(1, 11))
 
 PRESETS = {
-    "edge": Preset(),
+    "edge": Preset(network=NetworkConfig(lean=True)),
     # Of its network and its fitting, an SVM uses only the length, in words, and the seed.
     "svm": Preset(InputConfig(embedder="none"), NetworkConfig(max_tokens=64)),
     "quora": _paper(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from paracade.cache import Cache
 from paracade.extras import needs_extra
 from paracade.model.onnx_runtime import onnxruntime
+from paracade.threads import thread_count
 
 with needs_extra("transformer"):
     from huggingface_hub import hf_hub_download
@@ -16,6 +18,7 @@ with needs_extra("transformer"):
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
+_SHARE = 256
 _USABLE_PIECE = re.compile(r"(##)?[a-z0-9]+|##\.|[!-~£€¥₹°±×÷]")
 
 
@@ -36,11 +39,15 @@ class MiniLM:
         return self.encode_ids([encoding.ids for encoding in self.tokenizer.encode_batch(list(texts))])
 
     def encode_once(self, texts: Sequence[str], cache: Cache) -> NDArray[np.float16]:
-        """The same, kept on disk for the next run."""
-        rows = cache.get(
-            self._name, texts, lambda new: [row.tobytes() for row in self.encode(new).astype(np.float16)]
-        )
-        return np.frombuffer(b"".join(rows), np.float16).reshape(-1, DIMENSIONS)
+        """The same, kept on disk for the next run. It is fastest for a teacher with one thread of its own."""
+
+        def encode(new: list[str]) -> list[bytes]:
+            parts = pool.map(self.encode, (new[at : at + _SHARE] for at in range(0, len(new), _SHARE)))
+            return [row.tobytes() for part in parts for row in part.astype(np.float16)]
+
+        with ThreadPoolExecutor(thread_count(None)) as pool:
+            rows = b"".join(cache.get(self._name, texts, encode))
+        return np.frombuffer(rows, np.float16).reshape(-1, DIMENSIONS)
 
     def encode_ids(self, sequences: Sequence[Sequence[int]]) -> NDArray[np.float32]:
         vectors = np.empty((len(sequences), DIMENSIONS), np.float32)

@@ -33,9 +33,9 @@ def main(data: Path, peer_python: str, static_model: str | None, work: Path, out
         return float(runs[a]["seconds"] / runs[b]["seconds"])
 
     results["targets"] = {
-        "f1": target(quality["paracade"]["test"]["f1"], "at_least", 0.78),
+        "f1": target(quality["paracade"]["test"]["f1"], "at_least", 0.8),
         "precision": target(quality["paracade"]["test"]["precision"], "at_least", 0.8),
-        "speed_over_semhash": target(ratio(speed, "semhash", "paracade"), "at_least", 2),
+        "speed_over_semhash": target(ratio(speed, "semhash", "paracade"), "at_least", 5),
         "growth": target(ratio(growth, "real_500000", "real_50000"), "at_most", 15),
         "megabytes": target(growth["real_500000"]["megabytes"], "under", 2000),
         "identical_rows": target(ratio(growth, "identical_200000", "real_200000"), "at_most", 2),

@@ -15,7 +15,7 @@ from paracade.training.evaluation import measure
 from paracade.training.pairs import Pairs
 
 _THRESHOLDS = {
-    "paracade": [0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6],
+    "paracade": [0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6],
     "semhash": [0.65, 0.7, 0.75, 0.8, 0.85, 0.9],
     "minhash": [0.3, 0.4, 0.5, 0.6, 0.7],
 }

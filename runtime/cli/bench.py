@@ -35,6 +35,7 @@ def _counts(_: click.Context, parameter: click.Parameter, value: str | None) -> 
 @click.option("--seconds", type=options.Number(0), default=1, show_default=True, help="For each row.")
 @options.model
 @options.device
+@options.early_exit
 @options.as_json
 def bench(
     file: str | None,
@@ -43,6 +44,7 @@ def bench(
     seconds: float,
     model: str | None,
     device: str,
+    early_exit: bool,
     as_json: bool,
     **reading: Any,
 ) -> None:
@@ -63,7 +65,7 @@ def bench(
         for category in (LongTextWarning, MissingTopicWarning):
             warnings.simplefilter("ignore", category)
         for count in threads:
-            detector = Detector(model, device=device, threads=count)
+            detector = Detector(model, device=device, threads=count, early_exit=early_exit)
             for size in sizes:
                 rows.append(
                     {"threads": count} | time_batches(detector, texts_a, texts_b, size, seconds)._asdict()

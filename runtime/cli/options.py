@@ -23,6 +23,12 @@ class Number(click.FloatRange):
 files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 model = click.option("--model", metavar="FOLDER", help="A model folder, in place of the bundled model.")
 device = click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
+early_exit = click.option(
+    "--early-exit/--no-early-exit",
+    default=True,
+    show_default=True,
+    help="Settle clear pairs without the network.",
+)
 encoding = click.option(
     "--encoding", metavar="NAME", default="utf-8", show_default=True, help="The input's encoding."
 )
@@ -48,6 +54,7 @@ def with_scoring(command: Callable[..., None]) -> Callable[..., None]:
 
     @model
     @device
+    @early_exit
     @click.option("--threads", type=click.IntRange(1), help="The most threads to use.  [default: every core]")
     @click.option(
         "--ignore",
@@ -57,9 +64,14 @@ def with_scoring(command: Callable[..., None]) -> Callable[..., None]:
         help="What to leave out of the texts: any of links,mentions,numbers; or none.",
     )
     @functools.wraps(command)
-    def run(model: str | None, device: str, threads: int | None, ignore: str, **rest: Any) -> None:
+    def run(
+        model: str | None, device: str, threads: int | None, ignore: str, early_exit: bool, **rest: Any
+    ) -> None:
         kinds = [kind for kind in ignore.replace(",", " ").split() if kind != "none"]
-        command(detector=Detector(model, device=device, threads=threads, ignore=kinds), **rest)
+        command(
+            detector=Detector(model, device=device, threads=threads, ignore=kinds, early_exit=early_exit),
+            **rest,
+        )
 
     return run
 

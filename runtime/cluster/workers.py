@@ -28,6 +28,7 @@ class Loader:
     device: str
     threads: int | None
     ignore: tuple[str, ...]
+    early_exit: bool
     version: str
     model: str
     #: The tasks that each host runs at once. They share its cores.
@@ -62,7 +63,13 @@ def _load(loader: Loader) -> Detector:
         raise ClusterError(
             f"Paracade is version {__version__}, not {loader.version}. Install the same on all."
         )
-    detector = Detector(loader.folder, device=loader.device, threads=loader.threads, ignore=loader.ignore)
+    detector = Detector(
+        loader.folder,
+        device=loader.device,
+        threads=loader.threads,
+        ignore=loader.ignore,
+        early_exit=loader.early_exit,
+    )
     if _fingerprint(detector) != loader.model:
         raise ClusterError(
             f"{loader.folder or 'The bundled model'} is not the model that the job began with. "

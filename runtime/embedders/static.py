@@ -35,8 +35,8 @@ class StaticEmbedder(Embedder):
         lengths: NDArray[np.float16],
         idf: NDArray[np.float16],
     ) -> None:
-        self._pieces = pieces
-        self._arrays: dict[str, NDArray[Any]] = {"directions": directions, "lengths": lengths, "idf": idf}
+        self.pieces = pieces
+        self.arrays: dict[str, NDArray[Any]] = {"directions": directions, "lengths": lengths, "idf": idf}
         self._vocabulary = kernels.Vocabulary(pieces)
         self._table = kernels.Table(directions, lengths.astype(np.float32), idf.astype(np.float32))
         self.token_width = self._token_width()
@@ -56,8 +56,8 @@ class StaticEmbedder(Embedder):
 
     def files(self) -> dict[str, bytes]:
         table = io.BytesIO()
-        np.savez(table, **self._arrays)  # type: ignore[arg-type]
-        return {_VOCABULARY: "\n".join(self._pieces).encode(), _TABLE: table.getvalue()}
+        np.savez(table, **self.arrays)  # type: ignore[arg-type]
+        return {_VOCABULARY: "\n".join(self.pieces).encode(), _TABLE: table.getvalue()}
 
     def embed(self, texts: kernels.Texts) -> kernels.Embedded:
         return kernels.Embedded(kernels.Tokens(texts, self._vocabulary), self._table)
@@ -67,4 +67,4 @@ class StaticEmbedder(Embedder):
         return StaticEmbedding(embedded, embedded.tokens.counts)
 
     def _token_width(self) -> int:
-        return int(self._arrays["directions"].shape[1]) + len(kernels.TOKEN_HINTS)
+        return int(self.arrays["directions"].shape[1]) + len(kernels.TOKEN_HINTS)

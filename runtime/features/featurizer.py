@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from paracade.analysed import Analysed, Inputs, Positions
 from paracade.cache import Cache
 from paracade.embedders import Embedder, StaticEmbedder
+from paracade.embedders.words import WordEmbedder
 from paracade.errors import InputError
 from paracade.features.base import FeatureGroup, Preprocessor
-from paracade.features.groups import EDGE_GROUPS, StaticGroup
+from paracade.features.groups import EDGE_GROUPS, EdgeGroup, Matching, StaticGroup
 from paracade.parts import describe, fingerprint
 from paracade.text import Normalised, Normaliser
 
@@ -32,8 +33,13 @@ class Featurizer:
         self.needs_case = preprocessor is not None or any(group.needs_case for group in self.groups)
         self.needs_topic = any(group.needs_topic for group in self.groups)
         self.symmetric = all(group.symmetric for group in self.groups)
+        #: It runs on the kernels and the static table alone.
+        self.is_light = isinstance(embedder, StaticEmbedder) and all(
+            isinstance(g, EdgeGroup) for g in self.groups
+        )
         for group in self.groups:
-            if isinstance(group, StaticGroup) and not isinstance(embedder, StaticEmbedder):
+            needed = WordEmbedder if isinstance(group, Matching) else StaticEmbedder
+            if isinstance(group, StaticGroup) and not isinstance(embedder, needed):
                 raise InputError(
                     f"The feature group {group.name!r} needs the static embedder. Leave it out of --features."
                 )

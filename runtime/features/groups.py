@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from paracade.analysed import Analysed, Positions
 from paracade.embedders.static import StaticEmbedding
+from paracade.embedders.words import WordEmbedding
 from paracade.features.base import FeatureGroup
 from paracade.featurizer_ext import kernels
 
@@ -81,4 +82,16 @@ class Vector(StaticGroup):
         return kernels.vector_features(self.embedded(analysed), left, right)
 
 
+class Matching(StaticGroup):
+    """It reads the senses too, so it needs version 2 of the static embedder."""
+
+    name, version = "matching", 1
+    features = tuple(f"{measure}_{side}" for measure in kernels.MATCH_MEASURES for side in ("less", "more"))
+
+    def __call__(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
+        return kernels.match_features(cast(WordEmbedding, analysed.embedding).lexemes, left, right)
+
+
 EDGE_GROUPS = (Overlap(), Sequence(), Contrast(), TfIdf(), Vector())
+#: The bundled model's. Beside `Matching`, the n-grams and the subsequences add little but time.
+WORD_GROUPS = (Matching(), Contrast(), TfIdf(), Vector())

@@ -20,13 +20,13 @@ _OPENING = re.compile("[a-z]{1,4}")
 Rescorer: TypeAlias = Callable[[list[Normalised]], NDArray[np.float32]]
 
 
-def cap(
+def capped(
     analysed: Analysed, left: Positions, right: Positions, scores: NDArray[np.float32], rescore: Rescorer
-) -> None:
+) -> NDArray[np.float32]:
     """A lone word must have a trace in a much longer text, and "f r e e" must also match as "free"."""
     likely = np.flatnonzero((scores > _LOWEST) & (scores < 1))
     if not len(likely):
-        return
+        return scores
     texts, joined, sides = analysed.normalised, {}, np.array([left[likely], right[likely]])
     words = analysed.texts.word_counts[sides].tolist()
     for pair, i, j, words_a, words_b in zip(likely.tolist(), *sides.tolist(), *words, strict=True):
@@ -41,6 +41,7 @@ def cap(
     if joined:
         caps = rescore([pair[side] for side in (0, 1) for pair in joined.values()])
         scores[list(joined)] = np.minimum(scores[list(joined)], np.maximum(caps, _LOWEST))
+    return scores
 
 
 def _has_trace(word: str, other: str) -> bool:

@@ -18,6 +18,7 @@ from paracade.text import Normaliser
 BUNDLED = Path(__file__).parent.parent / "bundled"
 MANIFEST = "manifest.json"
 GRAPH = "model.onnx"
+_USUAL_FILES = GRAPH, "vocabulary.txt", "table.npz", "weights.npz"
 
 
 @dataclass(frozen=True)
@@ -127,8 +128,8 @@ def _files_of_model(folder: Path) -> set[str]:
         return {MANIFEST, *entries["checksums"]} if "normaliser_version" in entries else set()
     except (OSError, ValueError, KeyError, TypeError):
         # A model whose manifest is damaged is known by having all the usual files.
-        usual = {path.name for path in BUNDLED.iterdir()}
-        return usual if all((folder / name).exists() for name in usual) else set()
+        is_model = all((folder / name).exists() for name in _USUAL_FILES)
+        return {path.name for path in BUNDLED.iterdir()} if is_model else set()
 
 
 def _read(folder: Path, name: str) -> bytes:

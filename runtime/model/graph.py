@@ -5,12 +5,15 @@ import ctypes
 import io
 import os
 import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from paracade.analysed import Inputs
 from paracade.errors import DeviceError, InputError, ModelError
 from paracade.model.folder import GRAPH, Model
 from paracade.model.manifest import RESTORE
@@ -29,13 +32,37 @@ class Graph:
         self._model, self._wanted = model, device
         self._open()
 
-    def run(self, inputs: dict[str, NDArray[np.float32]]) -> NDArray[np.float32]:
+    def run(self, inputs: Inputs) -> NDArray[np.float32]:
         if self._process != os.getpid():
             # A session does not survive a fork, and closing the parent's can hang, so it is kept unused.
             _inherited.append(self._session)
             self._open()
-        scores: NDArray[np.float32] = self._session.run(self._outputs, inputs)[0]
+        run = self._session.run if self.device == "cpu" else self._run_bound
+        scores: NDArray[np.float32] = run(self._outputs, inputs)[0]
         return scores
+
+    def _run_bound(self, outputs: list[str], inputs: Inputs) -> Any:
+        """Binding copies an input to the GPU at once. Each call has its own, as threads share the session."""
+        binding = self._session.io_binding()
+        for name, array in inputs.items():
+            binding.bind_cpu_input(name, array)
+        binding.bind_output(*outputs)
+        self._session.run_with_iobinding(binding)
+        return binding.copy_outputs_to_cpu()
+
+    def run_each(self, batches: Iterable[Inputs]) -> Iterator[NDArray[np.float32]]:
+        """On a GPU, the next batch is made while one runs. On a CPU, that would take a second core."""
+        if self.device == "cpu":
+            yield from map(self.run, batches)
+            return
+        with ThreadPoolExecutor(1, "paracade") as feeder:
+            running = None
+            for inputs in batches:
+                earlier, running = running, feeder.submit(self.run, inputs)
+                if earlier:
+                    yield earlier.result()
+            if running:
+                yield running.result()
 
     def _open(self) -> None:
         #: Why CUDA is not in use, if it was tried.

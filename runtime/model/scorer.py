@@ -1,15 +1,20 @@
 """The one scorer: from analysed texts and pairs of positions to probabilities."""
 
 from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
 
+from paracade.analysed import Inputs
+from paracade.embedders.words import WordEmbedder
 from paracade.errors import ModelError
 from paracade.features import Analysed, Featurizer, Positions
 from paracade.features.groups import Contrast
-from paracade.model import caps, characters, windows
+from paracade.featurizer_ext import kernels
+from paracade.model import caps, characters, long_words, windows
 from paracade.model.folder import Model
+from paracade.model.gate import Gate
 from paracade.model.graph import Graph
 from paracade.model.manifest import RESTORE
 from paracade.text import Normalised
@@ -21,78 +26,125 @@ _BELOW_ONE = np.float32(0.9999)
 
 
 class Scorer:
-    def __init__(self, model: Model, device: str = "cpu", featurizer: Featurizer | None = None) -> None:
+    def __init__(
+        self, model: Model, device: str = "cpu", featurizer: Featurizer | None = None, early_exit: bool = True
+    ) -> None:
         self.manifest = model.manifest
         self.featurizer = featurizer or model.featurizer()
         self.graph = Graph(model, device)
         expected = self.featurizer.embedder.token_width, " ".join(self.featurizer.feature_names)
         if (self.graph.token_width, self.graph.features) != expected:
             raise ModelError(f"{model.where} is damaged: its graph does not fit its manifest. {RESTORE}")
+        self.gate = Gate.of(model, len(self.featurizer.feature_names)) if early_exit else None
 
     def score(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
-        scores = self._score(analysed, left, right, self.manifest.max_tokens)
-        caps.cap(analysed, left, right, scores, self._rescore)
+        scores, unusual = self._score(analysed, left, right, self.manifest.max_tokens)
+        if len(unusual):
+            scores[unusual] = self._correct(analysed, left[unusual], right[unusual], scores[unusual])
         return scores
 
     def score_texts(self, texts: list[Normalised]) -> NDArray[np.float32]:
         """Analyse the texts, and score the first half against the second."""
+        return self.score(*self._halves(texts))
+
+    def _correct(
+        self, analysed: Analysed, left: Positions, right: Positions, scores: NDArray[np.float32]
+    ) -> NDArray[np.float32]:
+        """For the kinds of text on which a network goes wrong."""
+        if isinstance(self.featurizer.embedder, WordEmbedder):
+            sides = ([analysed.normalised[at] for at in side.tolist()] for side in (left, right))
+            long = {at: pair for at, pair in enumerate(zip(*sides, strict=True)) if long_words.are_in(*pair)}
+            if long:
+                found = long_words.score(list(long.values()), self.manifest.threshold, self._rescore)
+                scores[list(long)] = np.minimum(found, _BELOW_ONE)
+        return caps.capped(analysed, left, right, scores, self._rescore)
+
+    def _rescore(self, texts: list[Normalised]) -> NDArray[np.float32]:
+        return self._score(*self._halves(texts), self.manifest.max_tokens)[0]
+
+    def _halves(self, texts: list[Normalised]) -> tuple[Analysed, Positions, Positions]:
         analysed, positions = self.featurizer.analyse(texts)
-        return self.score(analysed, positions[: len(texts) // 2], positions[len(texts) // 2 :])
+        return analysed, positions[: len(texts) // 2], positions[len(texts) // 2 :]
 
     def _score(
         self, analysed: Analysed, left: Positions, right: Positions, limit: float
-    ) -> NDArray[np.float32]:
-        scores, undecided, limited = self._judge_without_network(analysed, left, right)
-        left, right = left[undecided], right[undecided]
-        lengths = analysed.lengths(left, right)
-        if len(undecided) and lengths.max() > limit:
-            long = lengths > limit
-            scores[undecided[long]] = self._score_windows(analysed, left[long], right[long])
-            undecided, left, right, lengths = undecided[~long], left[~long], right[~long], lengths[~long]
-        scores[undecided] = self._run_network(analysed, left, right, lengths)
-        if limited:
-            limits = characters.score_by_characters(list(limited.values()), self.manifest.threshold)
-            scores[list(limited)] = np.minimum(scores[list(limited)], limits)
-        return scores
-
-    def _rescore(self, texts: list[Normalised]) -> NDArray[np.float32]:
-        analysed, positions = self.featurizer.analyse(texts)
-        return self._score(
-            analysed, positions[: len(texts) // 2], positions[len(texts) // 2 :], self.manifest.max_tokens
-        )
+    ) -> tuple[NDArray[np.float32], Positions]:
+        """The scores, and the pairs that are not ordinary: no rule but the network's applies to the rest."""
+        for_network = kernels.ordinary_pairs(analysed.strings, analysed.texts.word_counts, left, right)
+        unusual = (~for_network).nonzero()[0]
+        if not len(unusual):
+            return self._run_model(analysed, left, right, limit), unusual
+        scores = np.ones(len(left), np.float32)
+        ceilings, for_network[unusual] = self._judge_without_network(analysed, left[unusual], right[unusual])
+        scores[for_network] = self._run_model(analysed, left[for_network], right[for_network], limit)
+        scores[unusual] = np.minimum(scores[unusual], ceilings)
+        return scores, unusual
 
     def _judge_without_network(
         self, analysed: Analysed, left: Positions, right: Positions
-    ) -> tuple[NDArray[np.float32], Positions, dict[int, tuple[str, str]]]:
-        """Scores so far, the pairs that the network must judge, and the characters that limit some pairs."""
-        scores = np.ones(len(left), np.float32)
-        undecided, limited = [], {}
+    ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        """The most that each pair may score, and whether the network has a say in it."""
+        ceilings, for_network, limited = np.ones(len(left), np.float32), np.zeros(len(left), bool), {}
         texts, word_counts = analysed.normalised, analysed.texts.word_counts
         has_words = ((word_counts[left] > 0) & (word_counts[right] > 0)).tolist()
         for pair, (i, j) in enumerate(zip(left.tolist(), right.tolist(), strict=True)):
             (a, literal_a, _, _), (b, literal_b, _, _) = texts[i], texts[j]
             if has_words[pair] and a != b and a.isascii() and b.isascii():
-                undecided.append(pair)
+                for_network[pair] = True
             elif a == b or literal_a or literal_b or not a or not b:
-                scores[pair] = bool(a) and a == b
+                ceilings[pair] = bool(a) and a == b
             else:
                 readings = characters.read(a), characters.read(b)
                 if parts := characters.parts_to_compare(a, b, *readings):
                     limited[pair] = parts
-                if not (readings[0].unreadable or readings[1].unreadable):
-                    undecided.append(pair)
-        return scores, np.array(undecided, np.int64), limited
+                for_network[pair] = not (readings[0].unreadable or readings[1].unreadable)
+        if limited:
+            pairs = list(limited.values())
+            ceilings[list(limited)] = characters.score_by_characters(pairs, self.manifest.threshold)
+        return ceilings, for_network
 
-    def _run_network(
-        self, analysed: Analysed, left: Positions, right: Positions, lengths: NDArray[np.int32]
+    def _run_model(
+        self, analysed: Analysed, left: Positions, right: Positions, limit: float
     ) -> NDArray[np.float32]:
+        lengths = analysed.lengths(left, right)
+        if not len(left):
+            return np.empty(0, np.float32)
+        if np.count_nonzero(long := lengths > limit):
+            scores = np.empty(len(left), np.float32)
+            scores[long] = self._score_windows(analysed, left[long], right[long])
+            scores[~long] = self._run_model(analysed, left[~long], right[~long], limit)
+            return scores
         if not self.manifest.symmetric:
             left, right = analysed.in_order(left, right)
+        features = self.featurizer.features(analysed, left, right)
+        if self.gate is None:
+            return self._run_graph(analysed, left, right, lengths, features)
+        scores = self.gate.scores(features)
+        if np.count_nonzero(scores >= 2 * self.gate.bound) == len(scores):
+            return self._run_graph(analysed, left, right, lengths, features)
+        if len(at := (scores > self.gate.bound).nonzero()[0]):
+            found = self._run_graph(analysed, left[at], right[at], lengths[at], features[at])
+            scores[at] = self.gate.blend(scores[at], found)
+        return np.minimum(scores, _BELOW_ONE)
+
+    def _run_graph(
+        self,
+        analysed: Analysed,
+        left: Positions,
+        right: Positions,
+        lengths: NDArray[np.int32],
+        features: NDArray[np.float32],
+    ) -> NDArray[np.float32]:
+        def inputs(batch: Positions | slice, length: int) -> Inputs:
+            tokens = analysed.embedding.graph_inputs(left[batch], right[batch], length)
+            return tokens | {"features": features[batch]} if features.shape[1] else tokens
+
+        if len(left) == 1:
+            return np.minimum(self.graph.run(inputs(slice(None), int(lengths[0]))), _BELOW_ONE)
         scores = np.empty(len(left), np.float32)
-        for batch, length in batches_by_length(lengths, _BATCH_TOKENS[self.graph.device]):
-            scores[batch] = self.graph.run(
-                self.featurizer.graph_inputs(analysed, left[batch], right[batch], length)
-            )
+        batches = list(batches_by_length(lengths, _BATCH_TOKENS[self.graph.device]))
+        for found, (batch, _) in zip(self.graph.run_each(starmap(inputs, batches)), batches, strict=True):
+            scores[batch] = found
         return np.minimum(scores, _BELOW_ONE)
 
     def _score_windows(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
@@ -106,7 +158,7 @@ class Scorer:
         )
         at_a, at_b = at.reshape(-1, 2).T.copy()
         # The graph takes any length, so a window of many short pieces is read whole.
-        scores = self._score(cut, at_a, at_b, limit=np.inf)
+        scores, _ = self._score(cut, at_a, at_b, limit=np.inf)
         contrasts = Contrast.changes(cut.texts, at_a, at_b)
         return np.minimum(windows.combine(splits, scores, contrasts), _BELOW_ONE)
 

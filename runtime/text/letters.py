@@ -20,6 +20,7 @@ _INVISIBLE = (
 _GAPS = "\u2800\u3164\uffa0"
 # The tag characters after a black flag say which flag it is.
 _INVISIBLE_RUN = re.compile(f"(\U0001f3f4[\U000e0061-\U000e007a]{{4,6}}\U000e007f)|[{_INVISIBLE}]+")
+_INVISIBLE_CHARACTER = re.compile(f"[{_INVISIBLE}]")
 # Joiners and selectors shape emoji and other scripts, so they are a disguise only beside Latin text.
 _HIDDEN = re.compile(
     f"(?![\u200c\u200d\ufe0e\ufe0f\U000e0020-\U000e007f])[{_INVISIBLE}{_GAPS}]"
@@ -34,6 +35,7 @@ _MARKS = "\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe2
 _MARKS_ON_ASCII = re.compile(f"(?<![^\x00-\x7f])[{_MARKS}]+")
 # Every character that decomposes into combining marks alone is in this class.
 _LONG_RUN = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32,}+")
+_SHORT_TEXT = 300
 _PUNCTUATION = {
     **dict.fromkeys("‘’‚‛ʼʻ′´", "'"),
     **dict.fromkeys("“”„‟″", '"'),
@@ -52,7 +54,10 @@ _GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
 
 
 def strip_invisible(text: str) -> str:
-    return text if text.isascii() and text.isprintable() else _INVISIBLE_RUN.sub(r"\1", text)
+    if text.isascii() and text.isprintable():
+        return text
+    # A single class of characters is searched several times as fast.
+    return _INVISIBLE_RUN.sub(r"\1", text) if "\U0001f3f4" in text else _INVISIBLE_CHARACTER.sub("", text)
 
 
 def fold_letters(text: str) -> str:
@@ -69,7 +74,8 @@ def compose(form: Literal["NFC", "NFKC"], text: str) -> str:
         groups = groupby(chars, key=lambda char: unicodedata.combining(char) > 0)
         return "".join("".join(sorted(group, key=unicodedata.combining)) for _, group in groups)
 
-    return text if text.isascii() else unicodedata.normalize(form, _LONG_RUN.sub(sort_marks, text))
+    is_harmless = text.isascii() or len(text) <= _SHORT_TEXT
+    return unicodedata.normalize(form, text if is_harmless else _LONG_RUN.sub(sort_marks, text))
 
 
 def has_invisible(text: str) -> bool:

@@ -1,9 +1,10 @@
 """The normaliser: what is left of a text once the differences that readers do not see are gone."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from paracade.errors import InputError
+from paracade.featurizer_ext.kernels import plain_form
 from paracade.text.letters import compose, fold_letters, strip_invisible
 from paracade.text.markup import strip_markup
 from paracade.text.parts import ADDRESSES, PATTERNS, has_content, remove_parts
@@ -34,19 +35,24 @@ class Normaliser:
         self._keeps_numbers = "numbers" not in self.ignore
 
     def __call__(self, text: str) -> Normalised:
-        if self.is_plain(text):
-            return Normalised(" ".join(text.lower().split()))
+        if self._keeps_numbers and (plain := plain_form(text)) is not None:
+            return Normalised(plain)
         cased, literal, *_ = self.cased(text)
         # Case folding can leave a letter decomposed.
         return Normalised(compose("NFC", cased.casefold()), literal)
 
     def is_plain(self, text: str) -> bool:
         """Whether case and spacing are all that there is to normalise, as in most texts."""
-        # All markup, links and mentions have one of these. A few searches beat one regular expression.
-        marked = (
-            "<" in text or "&" in text or "@" in text or "/" in text or "`" in text or "www." in text.lower()
-        )
-        return self._keeps_numbers and not marked and text.isascii() and text.isprintable()
+        return self._keeps_numbers and plain_form(text) is not None
+
+    def each(self, texts: list[str], otherwise: Callable[[str], Normalised]) -> list[Normalised]:
+        """The plain texts with no Python call for each, and the rest through `otherwise`."""
+        if not self._keeps_numbers:
+            return list(map(otherwise, texts))
+        return [
+            otherwise(text) if plain is None else tuple.__new__(Normalised, (plain, False, "", ""))
+            for text, plain in zip(texts, map(plain_form, texts), strict=True)
+        ]
 
     def cased(self, text: str) -> Normalised:
         """The normalised text with its case, as taggers need it."""

@@ -1,122 +1,86 @@
-"""The steps that make the bundled model, from the corpora to its folder."""
+"""Trains the bundled model's network on the prepared pairs, and writes its folder."""
 
-import random
+from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from paracade.cache import Cache
-from paracade.embedders import StaticEmbedder
-from paracade.errors import InputError
-from paracade.features import Featurizer
+from paracade.model.folder import check_replaceable
 from paracade.model.manifest import Manifest
-from paracade.text import Normaliser
-from paracade.training.cascades import train
-from paracade.training.config import FitConfig, NetworkConfig, Preset
-from paracade.training.distil import distil_table
+from paracade.training import gating
+from paracade.training.cascades import finish
+from paracade.training.config import FitConfig, NetworkConfig
+from paracade.training.examples import Examples
+from paracade.training.fit import fit
+from paracade.training.frameworks import keras
+from paracade.training.network import DISCRIMINATOR, build_network
 from paracade.training.pairs import Pairs
-from paracade.training.recipe.editor import Editor
-from paracade.training.recipe.edits import edited_copies, edited_pairs
-from paracade.training.recipe.lexicon import Lexicon
-from paracade.training.recipe.mining import mine_pairs
+from paracade.training.presets import PRESETS
+from paracade.training.recipe.folds import Folds
+from paracade.training.recipe.preparation import TrainingSet, prepare
 from paracade.training.recipe.sources import SOURCES
-from paracade.training.teacher import REPOSITORY, MiniLM
+from paracade.training.teacher import REPOSITORY
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    #: From each corpus that is mined.
-    mined_pairs: int = 14_000
-    edited_copies: int = 90_000
-    edited_pairs: int = 20_000
-    network: NetworkConfig = NetworkConfig()
-    fitting: FitConfig = FitConfig(epochs=9, batch_size=256, learning_rate=6e-3, weight_decay=0.05)
-
-
-@dataclass(frozen=True)
-class TrainingSet:
-    embedder: StaticEmbedder
-    #: The pairs from each corpus and each way of making them.
-    parts: dict[str, Pairs]
-    dev: dict[str, Pairs]
+    network: NetworkConfig = replace(PRESETS["edge"].network, gate_width=32, exit_bound=0.06)
+    fitting: FitConfig = FitConfig(epochs=5, batch_size=320, learning_rate=6e-3, weight_decay=0.05)
+    #: The fallback's weight in the final logit, beside 1 for the network's.
+    fallback_weight: float = 1
 
 
 def build(
     data: Path, work: Path, output: Path, *, without: Collection[str] = (), recipe: Recipe = Recipe()
 ) -> Manifest:
-    prepared = prepare(data, work, without, recipe)
+    check_replaceable(output)
+    return train_on(prepare(data, work, without, recipe.fitting.seed), work, output, without, recipe)
+
+
+def train_on(
+    prepared: TrainingSet, work: Path, output: Path, without: Collection[str], recipe: Recipe
+) -> Manifest:
+    shape, featurizer, dev = recipe.network, prepared.featurizer, Pairs.join(list(prepared.dev.values()))
+    folds = Folds(
+        [
+            Examples(_differing(list(parts.values())), reader, shape.max_tokens)
+            for reader, parts in prepared.folds
+        ]
+    )
+    dev_examples, checkpoint = Examples(dev, featurizer, shape.max_tokens), work / "checkpoint.npz"
+    keras.utils.set_random_seed(recipe.fitting.seed)
+    network = build_network(shape, featurizer, folds.features)
+    progress = fit(
+        network, folds, dev_examples, shape, recipe.fitting, checkpoint=checkpoint, show_progress=True
+    )
+    network.set_weights(progress.best_weights[DISCRIMINATOR])
+    weights, bias = prepared.fallback.weights, prepared.fallback.biases[0]
+    gating.add_fallback(network, recipe.fallback_weight * weights, recipe.fallback_weight * bias)
+
+    counts = sum(
+        (Counter({k: len(v) for k, v in parts.items()}) for _, parts in prepared.folds), Counter[str]()
+    )
     corpora = {
         name: {"credit": s.credit, "terms": s.terms} for name, s in SOURCES.items() if name not in without
     }
-    return train(
-        _differing(Pairs.join(list(prepared.parts.values()))),
-        output,
-        Preset(network=recipe.network, fitting=recipe.fitting),
-        dev=Pairs.join(list(prepared.dev.values())),
-        featurizer=Featurizer(prepared.embedder),
-        checkpoint=work / "checkpoint.npz",
-        data={
-            "teacher": REPOSITORY,
-            "corpora": corpora,
-            "pairs": {k: len(v) for k, v in prepared.parts.items()},
-        },
-        name="edge",
-        show_progress=True,
-    )
-
-
-def prepare(data: Path, work: Path, without: Collection[str], recipe: Recipe) -> TrainingSet:
-    materials = {name: source.read(data) for name, source in SOURCES.items() if name not in without}
-    dev = {name: material.dev for name, material in materials.items() if len(material.dev)}
-    if not dev:
-        raise InputError(
-            "Every corpus with development pairs was left out. Keep quora, pit, multipit or paws."
-        )
-    texts = {name: _distinct_normalised(material.texts()) for name, material in materials.items()}
-    rows = {
-        text: row for row, text in enumerate(dict.fromkeys(t for corpus in texts.values() for t in corpus))
+    training = {
+        "data": {"teacher": REPOSITORY, "corpora": corpora, "pairs": dict(counts)},
+        "pairs": len(folds),
+        "network": asdict(shape),
+        "fitting": asdict(recipe.fitting),
+        "fallback_weight": recipe.fallback_weight,
+        "best_epoch": progress.best_epoch(DISCRIMINATOR),
+        "history": progress.history,
     }
-    seed = recipe.fitting.seed
-
-    teacher = MiniLM()
-    vectors, pieces = teacher.encode_once(list(rows), Cache(work, show_progress=True)), teacher.pieces()
-    piece_vectors = teacher.encode_pieces(pieces.values())
-    embedder = distil_table(list(pieces), piece_vectors, list(rows), vectors, seed=seed, show_progress=True)
-
-    parts = {name: material.train for name, material in materials.items() if len(material.train)}
-    labelled = _normalised(Pairs.join(list(parts.values())))
-    for name, corpus in texts.items():
-        # Where people gave labels, the teacher's would contradict them.
-        if name not in parts:
-            count = min(recipe.mined_pairs, len(corpus) // 2)
-            parts[f"{name} (mined)"] = mine_pairs(
-                corpus, vectors[[rows[t] for t in corpus]], embedder, count, seed
-            )
-    editor = _editor(data, texts, embedder, seed)
-    parts["edited copies"] = edited_copies(editor, recipe.edited_copies)
-    parts["edited pairs"] = edited_pairs(editor, labelled, recipe.edited_pairs)
-    return TrainingSet(embedder, parts, dev)
+    model = finish(network, featurizer, dev, dev_examples, shape, "edge", training)
+    model.save(output)
+    checkpoint.unlink()
+    return model.manifest
 
 
-def _editor(data: Path, texts: dict[str, list[str]], embedder: StaticEmbedder, seed: int) -> Editor:
-    """Large corpora are thinned, so that the edits are learnt on every kind of text."""
-    chance = random.Random(seed)
-    pool = [text for corpus in texts.values() for text in chance.sample(corpus, min(len(corpus), 40_000))]
-    pool = [text for text in pool if 3 <= len(text.split()) <= 24]
-    return Editor(chance, Lexicon(data / "nltk_data", pool, embedder), pool)
-
-
-def _distinct_normalised(texts: list[str]) -> list[str]:
-    return list(dict.fromkeys(text for text, literal, *_ in map(Normaliser(), texts) if text and not literal))
-
-
-def _normalised(pairs: Pairs) -> Pairs:
-    normaliser = Normaliser()
-    return Pairs.from_rows((normaliser(a).text, normaliser(b).text, label) for a, b, label in pairs.rows())
-
-
-def _differing(pairs: Pairs) -> Pairs:
+def _differing(parts: list[Pairs]) -> Pairs:
     """Scoring never shows the network a text beside itself."""
-    return pairs.take(np.flatnonzero([a != b for a, b, _ in _normalised(pairs).rows()]))
+    pairs = Pairs.join(parts)
+    return pairs.take(np.flatnonzero([a != b for a, b, _ in pairs.rows()]))

@@ -5,6 +5,7 @@ import re
 from paracade.featurizer_ext.kernels import NUMBER_WORDS
 from paracade.training.recipe.editor import Edit, Editor
 from paracade.training.recipe.same_meaning import find_clause
+from paracade.training.recipe.word_lists import FAMILIES
 
 _NEGATED = re.compile(r"n't\b|\b(?:not|no|never|cannot|without|dont|cant)\b")
 _AUXILIARY = "is|are|was|were|do|does|did|should|could|would|has|have"
@@ -15,6 +16,14 @@ _NEGATE = [
     (r"\bwill ", "won't "),
     (r"\b(have|has|is|are) (?:a|an|some) ", r"\1 no "),
     (r"\b(how|way|trying|try|decided|reasons) to ", r"\1 not to "),
+    (r"^(?:a|an|the|some|two) ([a-z ]{3,20}?) (is|are) (?=[a-z]+ing)", r"there \2 no \1 "),
+    (r"\b(?:someone|somebody|everyone|everybody)\b", "nobody"),
+    (r"\b(?:something|everything)\b", "nothing"),
+    (r"\b(?:always|often|ever)\b", "never"),
+    (r"\bstill\b", "no longer"),
+    (r"\bwith (?=an? )", "without "),
+    (r"\b(?:both|all) of\b", "none of"),
+    (r"^(?:please )?(?=(?:send|call|cancel|add|tell|turn|set|play|remove|book|order) )", "do not "),
 ]
 _AFFIRM = [
     (r"\b(?:not|never) ", ""),
@@ -27,26 +36,6 @@ _ARTICLE = r"(?:(?:the|a|an|my|your) )?"
 _SPELLED = list(NUMBER_WORDS)[2:28]
 _PHRASE = r"(?:(?:the|a|an|my|your) )?[a-z\d]+(?: [a-z\d]+)?"
 _PHRASE_END = r"(?=$|[?.!,]| (?:in|on|for|at|with|using|and) )"
-#: Words that exclude each other, though their vectors are close.
-FAMILIES = [
-    family.split()
-    for family in (
-        "monday tuesday wednesday thursday friday saturday sunday",
-        "january february march april june july august september october november december",
-        "morning afternoon evening night",
-        "today tomorrow yesterday",
-        "spring summer autumn winter",
-        "minute hour day week month year",
-        "minutes hours days weeks months years",
-        "red blue green yellow black white pink purple",
-        "north south east west",
-        "dollars euros pounds rupees yen",
-        "miles kilometers meters feet inches",
-        "mother father sister brother wife husband son daughter",
-        "where when why who",
-    )
-]
-_FAMILY_OF = {word: family for family in FAMILIES for word in family}
 
 
 def negation(editor: Editor, text: str) -> str:
@@ -58,10 +47,17 @@ def negation(editor: Editor, text: str) -> str:
         if base is None or word.endswith("ing"):
             return []
         helper = "do" if word == base else "does" if word.endswith("s") else "did"
-        return [f"{helper} not {base}", f"{helper}n't {base}", f"never {word}"]
+        implied = {"does": [f"fails to {base}", f"refuses to {base}"], "did": [f"failed to {base}"]}.get(
+            helper, []
+        )
+        return [f"{helper} not {base}", f"{helper}n't {base}", f"never {word}", *implied]
 
     negated = editor.rewrite(text, _NEGATE)
-    return negated if negated != text else editor.replace_word(text, negated_verb)
+    return (
+        negated
+        if negated != text and editor.random.random() < 0.8
+        else editor.replace_word(text, negated_verb)
+    )
 
 
 def opposite(editor: Editor, text: str) -> str:
@@ -80,6 +76,8 @@ def prefixed(editor: Editor, text: str) -> str:
     """An opposite that is spelled almost the same, as a typo is: "legal" and "illegal"."""
 
     def options(word: str) -> list[str]:
+        if editor.random.random() < 0.01 and editor.lexicon.verb_base(word):
+            return [f"un{word}", f"un{word}", f"de{word}", f"dis{word}"]
         return [
             other for other in editor.lexicon.opposites(word) if len(word) > 3 and other[-4:] == word[-4:]
         ]
@@ -87,8 +85,17 @@ def prefixed(editor: Editor, text: str) -> str:
     return editor.replace_word(text, options)
 
 
+def near_word(editor: Editor, text: str) -> str:
+    """Another word that is spelled almost the same. Only a word that does not exist is a slip."""
+    return editor.replace_word(text, editor.lexicon.look_alikes)
+
+
 def sibling(editor: Editor, text: str) -> str:
-    return editor.replace_word(text, lambda word: _FAMILY_OF.get(word, []))
+    """The family is chosen first, or the question words would crowd out the rest."""
+    family = editor.random.choice(FAMILIES)
+    if not any(word in text for word in family):
+        return text
+    return editor.replace_word(text, lambda word: family if word in family else [])
 
 
 def detail(editor: Editor, text: str) -> str:
@@ -101,7 +108,12 @@ def detail(editor: Editor, text: str) -> str:
         (r"(?<=\d)( ?)(?:gb|kg|mg|km|cm|ml)\b", rf"\1{editor.random.choice(['mb', 'g', 'm', 'lb'])}"),
         (r"(?<= )[b-hj-mopqstv-z](?=\d*(?:[ ?.]|$))", letter),
         (r"(?<=[a-z][<(\[])[a-z]+(?=[>)\]])", word),
-        (r"\b(log|sign|check|opt)(\w*) in\b", r"\1\2 out"),
+        (
+            r"\b(log|sign|check|opt|zoom|clock|mov)(\w*) in(?:to| to)?\b",
+            r"\1\2 out" + editor.random.choice(["", " of"]),
+        ),
+        (r"\b(turn|switch)(\w*(?: [a-z]+){0,3}) on\b", r"\1\2 off"),
+        (r"\b(turn|go|went|scroll|mov)(\w*(?: [a-z]+){0,3}) up\b", r"\1\2 down"),
         (r"\b(\d+)( (?!and |or |vs )[a-z ]{1,20} )(\d+)\b", r"\3\2\1"),
     ]
     # A bare number is everywhere, and would crowd out the rest.
@@ -120,7 +132,7 @@ def swapped_phrases(editor: Editor, text: str) -> str:
 
 def number(editor: Editor, text: str) -> str:
     random = editor.random
-    numbers = list(re.finditer(r"(?<![a-z\d])\d{1,12}(?!\d)", text))
+    numbers = list(re.finditer(r"(?<!\d)\d{1,12}(?!\d)", text))
     if not numbers:
         return editor.replace_word(text, lambda word: _SPELLED if word in _SPELLED else [])
     found = random.choice(numbers)
@@ -193,20 +205,21 @@ def other_ending(editor: Editor, text: str) -> str:
 
 
 def more_to_say(editor: Editor, text: str) -> str:
-    """Add a whole other statement."""
-    other = editor.random.choice(editor.texts)
+    """Add a whole other statement, or several."""
+    other = " ".join(editor.random.sample(editor.texts, editor.random.choice([1, 1, 2])))
     return f"{text} {other}" if len(other.split()) >= max(0.7 * len(text.split()), 6) else text
 
 
 #: Each edit with its share of the pairs. These keep a paraphrase from being one, too.
-SMALL_CHANGES: dict[Edit, float] = {negation: 4, opposite: 3.5, number: 3, sibling: 2}
+SMALL_CHANGES: dict[Edit, float] = {negation: 4, opposite: 5, number: 3, sibling: 2}
 OTHER_MEANING: dict[Edit, float] = SMALL_CHANGES | {
     prefixed: 1.5,
     detail: 1.5,
     other_word: 5,
-    swapped_phrases: 1.2,
-    swapped_roles: 3,
-    swapped_clause: 1.2,
+    near_word: 0.8,
+    swapped_phrases: 0.7,
+    swapped_roles: 2,
+    swapped_clause: 0.6,
     other_ending: 1,
     more_to_say: 0.5,
 }

@@ -1,0 +1,51 @@
+"""The docs' plots of the scoring benchmark's results."""
+
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from matplotlib.figure import Figure
+
+_NAMES = {
+    "paracade": "Paracade",
+    "minilm_int8": "MiniLM int8 cosine",
+    "static_cosine": "Static cosine",
+    "rapidfuzz": "rapidfuzz",
+}
+_CORPORA = {"quora": "Quora", "pit": "PIT", "multipit": "MultiPIT", "paws": "PAWS"}
+_OURS, _OTHERS = "#1f6fb4", "#6b6b6b"
+
+
+def plot_tradeoff(results: dict[str, Any], path: Path) -> None:
+    figure = Figure((6.4, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for name, label in _NAMES.items():
+        precisions = results["quality"][name]["average_precision"]
+        point = results["throughput"][name]["pairs_per_second"], 100 * mean(precisions.values())
+        colour = _OURS if name == "paracade" else _OTHERS
+        axes.scatter(*point, s=70, color=colour)
+        axes.annotate(label, point, xytext=(0, 9), textcoords="offset points", ha="center", color=colour)
+    axes.set(
+        xscale="log", xlabel="Pairs a second", ylabel=f"Mean average precision, {len(precisions)} corpora (%)"
+    )
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.margins(0.15)
+    axes.grid(alpha=0.3)
+    figure.savefig(path, dpi=110)
+
+
+def plot_reliability(results: dict[str, Any], path: Path) -> None:
+    figure = Figure((8.4, 3.9), layout="constrained")
+    for axes, (split, title) in zip(
+        figure.subplots(1, 2), (("dev", "Development"), ("test", "Test")), strict=True
+    ):
+        axes.plot([0, 1], [0, 1], color=_OTHERS, linestyle=":")
+        for corpus, found in results["reliability"][split].items():
+            style = (
+                {"color": "black", "linewidth": 2.5} if corpus == "all" else {"linewidth": 1, "alpha": 0.8}
+            )
+            label = f"{_CORPORA.get(corpus, 'All')} (error {100 * found['error']:.1f}%)"
+            axes.plot(found["scores"], found["shares"], marker="o", markersize=3, label=label, **style)
+        axes.set(title=f"{title} pairs", xlabel="Mean score", ylabel="Share of duplicates")
+        axes.legend(fontsize="small")
+    figure.savefig(path, dpi=100)

@@ -1,0 +1,54 @@
+"""The early exit: a small head on the features that settles the pairs which are clearly no duplicates."""
+
+import io
+from typing import NamedTuple, Self
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.errors import ModelError
+from paracade.featurizer_ext import kernels
+from paracade.model.folder import Model
+from paracade.model.manifest import RESTORE
+
+GATE = "gate.npz"
+
+
+class Gate(NamedTuple):
+    """One hidden layer, which reads the features as the kernels give them."""
+
+    hidden: NDArray[np.float32]
+    biases: NDArray[np.float32]
+    weights: NDArray[np.float32]
+    bias: float
+    #: Up to this probability the gate's score stands. From twice as much, the network's does.
+    bound: float
+
+    @classmethod
+    def of(cls, model: Model, features: int) -> Self | None:
+        if GATE not in model.files:
+            return None
+        try:
+            with np.load(io.BytesIO(model.files[GATE]), allow_pickle=False) as arrays:
+                gate = cls(**arrays)
+            gate = gate._replace(bias=float(gate.bias), bound=float(gate.bound))
+            gate.scores(np.empty((0, features), np.float32))
+        except (ValueError, TypeError, BadZipFile) as error:
+            raise ModelError(
+                f"{model.where} is damaged: {GATE} cannot be used ({error}). {RESTORE}"
+            ) from None
+        return gate
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        np.savez(file, **self._asdict())
+        return file.getvalue()
+
+    def scores(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
+        return kernels.gate_scores(features, self.hidden, self.biases, self.weights, self.bias)
+
+    def blend(self, own: NDArray[np.float32], network: NDArray[np.float32]) -> NDArray[np.float32]:
+        """For pairs above the bound. With a step there, rounding could move a score by more than 1e-4."""
+        blended: NDArray[np.float32] = network + np.maximum(2 - own / self.bound, 0) * (own - network)
+        return blended
