@@ -71,9 +71,10 @@ class Embedded:
 
 @final
 class Lexemes:
-    """Each text's units, less the marks that only part or quote words. A text of nothing else keeps those.
+    """Each text's units, less the marks that only part or quote words, and a flourish of marks on its end.
 
-    A word's vector is the sum of its pieces' rows. It is known, and has a sense, if it is one piece.
+    A text of nothing else keeps those. A word's vector is the sum of its pieces' rows. It is known, and has a
+    sense, if it is one piece.
     """
 
     def __init__(self, embedded: Embedded, senses: NDArray[np.int8]) -> None: ...

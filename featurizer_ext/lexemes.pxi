@@ -70,6 +70,18 @@ cdef inline bint is_passed_over(const Text* text, int i) noexcept nogil:
     )
 
 
+cdef int flourish_start(const Text* text) noexcept nogil:
+    """The first unit of three or more marks that end the text, such as "*~*", but not the "++" of "c++?"."""
+    cdef const Unit* units = text.units
+    cdef int marks = 0, at = text.unit_count
+    while text.word_count and units[at - 1].kind == PUNCTUATION:
+        at -= 1
+        marks += units[at].end - units[at].start
+    if marks < 3:
+        return text.unit_count
+    return at + (units[at - 1].end == units[at].start and text.chars[units[at].start] in (c'+', c'#', c'%', c'>'))
+
+
 cdef float quantise(const float* vector, int width, int8_t* out) noexcept nogil:
     """Write the vector at length 127, and return what brings that to length 1."""
     cdef float scale = ratio(127, sqrtf(dot(vector, vector, width)))
@@ -175,14 +187,14 @@ cdef class Lexemes:
 
     cdef void read_words(self, const TokenSpan* span, Wording* wording) noexcept nogil:
         cdef const Text* text = span.text
-        cdef int i, start, end = 0
+        cdef int i, start, end = 0, flourish = flourish_start(text)
         cdef Lexeme* word
         wording.count = 0
         for i in range(text.unit_count):
             start = end
             while end < span.count and span.owners[end] == i:
                 end += 1
-            if not is_passed_over(text, i):
+            if i < flourish and not is_passed_over(text, i):
                 word = &wording.words[wording.count]
                 word.unit, word.hash, word.pauses = &text.units[i], text.units[i].hash, False
                 word.is_tag = i > 0 and starts_tag(text, i - 1)

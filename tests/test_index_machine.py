@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
@@ -33,7 +34,7 @@ class Entry(NamedTuple):
 
 @cache
 def score(a, b):
-    return round(DETECTOR.compare(a, b).score, 3)
+    return DETECTOR.compare(a, b).score
 
 
 class Machine(RuleBasedStateMachine):
@@ -57,9 +58,8 @@ class Machine(RuleBasedStateMachine):
         scored = [(e.id, e.text, score(text, e.text)) for e in self.entries if e.scope == scope]
         expected = {id: (stored, value) for id, stored, value in scored if value >= DETECTOR.search_threshold}
         assert matches.total == len(expected)
-        assert [round(m.score, 2) for m in matches] == [
-            round(value, 2) for value in sorted((value for _, value in expected.values()), reverse=True)[:2]
-        ]
+        best = sorted((value for _, value in expected.values()), reverse=True)[:2]
+        assert [match.score for match in matches] == pytest.approx(best, abs=1e-4)
         assert [match.text for match in matches] == [expected[match.id][0] for match in matches]
 
     @rule(which=WHICH, posts=st.lists(st.tuples(IDS, TEXTS, SCOPES, st.booleans()), max_size=3))

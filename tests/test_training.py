@@ -103,7 +103,8 @@ def test_pairs_of_one_label_are_refused(tmp_path):
         cascades.train(PAIRS.take(np.arange(1, 99, 2)), tmp_path)
 
 
-def test_the_bundled_weights_load_into_keras_and_give_the_bundled_scores(detector):
+def test_the_bundled_weights_load_into_keras_and_give_the_bundled_scores():
+    detector = Detector(early_exit=False)
     pairs = Pairs.from_rows(
         [row for row in labelled_rows(20) if row[0] != row[1]] + [(prose(3), "Hi there", 0)]
     )

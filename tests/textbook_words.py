@@ -47,10 +47,15 @@ def read_words(lexicon, text):
         sides = units[i - 1][0], units[i + 1][0]
         return all(side.kind == "L" for side in sides) and any(len(side.written) > 1 for side in sides)
 
+    def is_flourish(i):
+        last = max(at for at, (unit, _, _) in enumerate(units) if unit.kind != "P")
+        marks = sum(len(unit.written) for unit, _, _ in units[last + 1 :])
+        return i > last and marks >= 3 and not (i == last + 1 and touches(last) and units[i][0].key in "+#%>")
+
     words = []
     for i, (unit, _, _) in enumerate(units):
         is_light = unit.key in PAUSES + "\"'" or not unit.key.isascii() or starts_tag(i) or is_hyphen(i)
-        if not (unit.kind == "P" and textbook.words(text) and is_light):
+        if not (unit.kind == "P" and textbook.words(text) and (is_light or is_flourish(i))):
             words.append(Word(unit, ids[i], starts_tag(i - 1), False))
         elif words and unit.key in PAUSES:
             words[-1] = words[-1]._replace(pause=True)

@@ -71,7 +71,7 @@ def judged(corpus: Corpus, pairs: Pairs, featurizer: Featurizer, judge: Judge) -
 
 
 def _judged_without_places(pairs: Pairs, featurizer: Featurizer, judge: Judge) -> NDArray[np.float32]:
-    """Posts that end in one "@ place" look alike whatever they say. The table's cosine stands for the teacher's."""
+    """Posts with one "@ place" look alike whatever they say. The table's cosine stands in here."""
     logits = np.full(len(pairs), np.inf, np.float32)
     tagged = np.flatnonzero([bool(_PLACE.search(a) and _PLACE.search(b)) for a, b, _ in pairs.rows()])
     bodies = Pairs.from_rows(
