@@ -223,3 +223,14 @@ def test_texts_can_be_of_a_subclass_of_str(detector):
     assert detector.compare(*texts).is_duplicate
     assert detector.score(texts[:1], texts[1:]) > detector.threshold
     assert detector.deduplicate(texts).keep.tolist() == [True, False]
+
+
+@pytest.mark.parametrize("numbers", [("55821", "55812"), ("3.11", "3.12"), ("7", "4096"), ("BA249", "BA294")])
+@pytest.mark.parametrize(
+    "frame", ["Where is my order {}", "The bug appeared in version {}", "Is {} out yet?"]
+)
+def test_a_changed_number_of_any_shape_parts_two_texts(detector, frame, numbers):
+    a, b = map(frame.format, numbers)
+    assert not detector.compare(a, b).is_duplicate
+    assert detector.compare(a, b).score == pytest.approx(detector.compare(b, a).score, abs=1e-4)
+    assert detector.compare(a, f"Hi, {a}").is_duplicate

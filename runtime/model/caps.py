@@ -12,7 +12,7 @@ from paracade.text import Normalised
 from paracade.text.disguises import join_spaced, undisguise
 
 #: No cap is below this, so the pairs that are need no look.
-_LOWEST = np.float32(0.1)
+LOWEST = np.float32(0.1)
 _MANY_WORDS = 5
 _OPENING = re.compile("[a-z]{1,4}")
 
@@ -24,7 +24,7 @@ def capped(
     analysed: Analysed, left: Positions, right: Positions, scores: NDArray[np.float32], rescore: Rescorer
 ) -> NDArray[np.float32]:
     """A lone word must have a trace in a much longer text, and "f r e e" must also match as "free"."""
-    likely = np.flatnonzero((scores > _LOWEST) & (scores < 1))
+    likely = np.flatnonzero((scores > LOWEST) & (scores < 1))
     if not len(likely):
         return scores
     texts, joined, sides = analysed.normalised, {}, np.array([left[likely], right[likely]])
@@ -34,13 +34,13 @@ def capped(
         if words_a == 1 or words_b == 1:
             word, other = (a, b) if words_a == 1 else (b, a)
             if max(words_a, words_b) >= _MANY_WORDS and not _has_trace(word, other):
-                scores[pair] = _LOWEST
+                scores[pair] = LOWEST
                 continue
         if (plain := (join_spaced(a), join_spaced(b))) != (a, b):
             joined[pair] = [Normalised(text, topic=texts[i].topic) for text in plain]
     if joined:
         caps = rescore([pair[side] for side in (0, 1) for pair in joined.values()])
-        scores[list(joined)] = np.minimum(scores[list(joined)], np.maximum(caps, _LOWEST))
+        scores[list(joined)] = np.minimum(scores[list(joined)], np.maximum(caps, LOWEST))
     return scores
 
 

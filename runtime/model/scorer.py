@@ -12,7 +12,7 @@ from paracade.errors import ModelError
 from paracade.features import Analysed, Featurizer, Positions
 from paracade.features.groups import Contrast
 from paracade.featurizer_ext import kernels
-from paracade.model import caps, characters, long_words, windows
+from paracade.model import caps, characters, long_words, numbers, windows
 from paracade.model.folder import Model
 from paracade.model.gate import Gate
 from paracade.model.graph import Graph
@@ -35,12 +35,15 @@ class Scorer:
         expected = self.featurizer.embedder.token_width, " ".join(self.featurizer.feature_names)
         if (self.graph.token_width, self.graph.features) != expected:
             raise ModelError(f"{model.where} is damaged: its graph does not fit its manifest. {RESTORE}")
+        self._reads_words = isinstance(self.featurizer.embedder, WordEmbedder)
         self.gate = Gate.of(model, len(self.featurizer.feature_names)) if early_exit else None
 
     def score(self, analysed: Analysed, left: Positions, right: Positions) -> NDArray[np.float32]:
         scores, unusual = self._score(analysed, left, right, self.manifest.max_tokens)
         if len(unusual):
             scores[unusual] = self._correct(analysed, left[unusual], right[unusual], scores[unusual])
+        if self._reads_words:
+            numbers.cap(analysed, left, right, scores, self._rescore)
         return scores
 
     def score_texts(self, texts: list[Normalised]) -> NDArray[np.float32]:
@@ -51,7 +54,7 @@ class Scorer:
         self, analysed: Analysed, left: Positions, right: Positions, scores: NDArray[np.float32]
     ) -> NDArray[np.float32]:
         """For the kinds of text on which a network goes wrong."""
-        if isinstance(self.featurizer.embedder, WordEmbedder):
+        if self._reads_words:
             sides = ([analysed.normalised[at] for at in side.tolist()] for side in (left, right))
             long = {at: pair for at, pair in enumerate(zip(*sides, strict=True)) if long_words.are_in(*pair)}
             if long:
