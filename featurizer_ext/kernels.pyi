@@ -189,6 +189,12 @@ def match_features(
     opposite, other_prefix       the largest of those hints
     """
 
+def rare_words(
+    lexemes: Lexemes, left: NDArray[np.int64], right: NDArray[np.int64]
+) -> list[tuple[int, tuple[int, int], tuple[int, int]]]:
+    """The pairs in which each text has a word of four letters or more that is not known, no tag, and spelled
+    like none of the other's. With each, the start and end of the heaviest such word on either side."""
+
 def gate_scores(
     features: NDArray[np.float32],
     hidden: NDArray[np.float32],

@@ -37,13 +37,19 @@ cdef void measure_half(const Half* half, float* out) noexcept nogil:
     out[LETTER_COVER], out[WORD_COUNT] = half.letter_share, log1pf(half.count)
 
 
+cdef int measuring_matcher(Matcher* work, Arena scratch, Lexemes lexemes, int length) except -1:
+    """One whose hints are only scratch."""
+    matcher_create(work, scratch, lexemes, length, False)
+    work.a.hints = <float*>scratch.take(length * (2 * W_HINTS + length), sizeof(float))
+    work.b.hints, work.likeness = work.a.hints + length * W_HINTS, work.a.hints + 2 * length * W_HINTS
+    return 0
+
+
 def match_features(Lexemes lexemes not None, const int64_t[::1] left not None, const int64_t[::1] right not None):
     cdef int k, length = min(max(lexemes.embedded.tokens.texts.longest_in(left, right), 1), MOST_MATCHED_WORDS)
     cdef Arena scratch = Arena()
     cdef Matcher work
-    matcher_create(&work, scratch, lexemes, length, False)
-    work.a.hints = <float*>scratch.take(length * (2 * W_HINTS + length), sizeof(float))
-    work.b.hints, work.likeness = work.a.hints + length * W_HINTS, work.a.hints + 2 * length * W_HINTS
+    measuring_matcher(&work, scratch, lexemes, length)
     result = np.empty((left.shape[0], 2 * MEASURES), np.float32)
     cdef float[:, ::1] out = result
     cdef float[MEASURES] a, b
@@ -97,3 +103,46 @@ def word_inputs(
             pad_half(&work.a, length, &pieces_out[pair, 0], &mask_out[pair, 0, 0])
             pad_half(&work.b, length, &pieces_out[pairs + pair, 0], &mask_out[pairs + pair, 0, 0])
     return pieces, tokens, cosines, mask
+
+
+cdef inline bint may_be_name(const Lexeme* word) noexcept nogil:
+    return (
+        word.sense == NULL and word.unit.kind == LETTER and not word.unit.number and not word.is_tag
+        and word.unit.end - word.unit.start >= 4
+    )
+
+
+cdef bint has_rare_word(const Wording* wording) noexcept nogil:
+    cdef int i
+    for i in range(wording.count):
+        if may_be_name(&wording.words[i]):
+            return True
+    return False
+
+
+cdef bint find_rare_word(const Half* half, int64_t* span) noexcept nogil:
+    cdef int i
+    cdef float most = -1
+    cdef const float* hints
+    for i in range(half.count):
+        hints = half.hints + i * W_HINTS
+        if may_be_name(&half.words[i]) and max(hints[W_MISSPELLING], hints[W_LETTERS]) < LEAST_MISSPELLING:
+            if hints[W_WEIGHT] > most:
+                most, span[0], span[1] = hints[W_WEIGHT], half.words[i].unit.start, half.words[i].unit.end
+    return most >= 0
+
+
+def rare_words(Lexemes lexemes not None, const int64_t[::1] left not None, const int64_t[::1] right not None):
+    cdef int length = min(max(lexemes.embedded.tokens.texts.longest_in(left, right), 1), MOST_MATCHED_WORDS)
+    cdef Arena scratch = Arena()
+    cdef Matcher work
+    measuring_matcher(&work, scratch, lexemes, length)
+    cdef int64_t[:, ::1] out = np.empty((left.shape[0] + 1, 5), np.int64)
+    cdef Py_ssize_t pair, count = 0
+    with nogil:
+        for pair in range(left.shape[0]):
+            if has_rare_word(&lexemes.items[left[pair]]) and has_rare_word(&lexemes.items[right[pair]]):
+                match_words(&work, &lexemes.items[left[pair]], &lexemes.items[right[pair]])
+                out[count, 0] = pair
+                count += find_rare_word(&work.a, &out[count, 1]) and find_rare_word(&work.b, &out[count, 3])
+    return [(out[i, 0], (out[i, 1], out[i, 2]), (out[i, 3], out[i, 4])) for i in range(count)]

@@ -1,3 +1,4 @@
+import itertools
 import multiprocessing
 import pickle
 import subprocess
@@ -234,3 +235,12 @@ def test_a_changed_number_of_any_shape_parts_two_texts(detector, frame, numbers)
     assert not detector.compare(a, b).is_duplicate
     assert detector.compare(a, b).score == pytest.approx(detector.compare(b, a).score, abs=1e-4)
     assert detector.compare(a, f"Hi, {a}").is_duplicate
+
+
+@pytest.mark.parametrize("frame", ["I have a problem with {}", "Is {} any good for beginners?"])
+def test_a_changed_rare_name_parts_two_texts_and_a_misspelt_one_does_not(detector, frame):
+    names = ["Ansible", "Grafana", "Terraform", "Sertraline", "Okonkwo", "Zendesk"]
+    a, b = zip(*itertools.combinations(map(frame.format, names), 2), strict=True)
+    assert detector.score(a, b).max() < detector.threshold
+    np.testing.assert_allclose(detector.score(a, b), detector.score(b, a), atol=1e-4)
+    assert detector.compare(frame.format("Sertraline"), frame.format("Sertralin")).is_duplicate

@@ -12,7 +12,7 @@ from paracade.errors import ModelError
 from paracade.features import Analysed, Featurizer, Positions
 from paracade.features.groups import Contrast
 from paracade.featurizer_ext import kernels
-from paracade.model import caps, characters, long_words, numbers, windows
+from paracade.model import caps, characters, long_words, stand_ins, windows
 from paracade.model.folder import Model
 from paracade.model.gate import Gate
 from paracade.model.graph import Graph
@@ -43,7 +43,7 @@ class Scorer:
         if len(unusual):
             scores[unusual] = self._correct(analysed, left[unusual], right[unusual], scores[unusual])
         if self._reads_words:
-            numbers.cap(analysed, left, right, scores, self._rescore)
+            stand_ins.cap(analysed, left, right, scores, self._rescore)
         return scores
 
     def score_texts(self, texts: list[Normalised]) -> NDArray[np.float32]:
