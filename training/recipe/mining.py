@@ -65,7 +65,7 @@ def judged(corpus: Corpus, pairs: Pairs, featurizer: Featurizer, judge: Judge) -
     # It hardly sees numbers, negation or opposites, so it cannot vouch for a pair that differs in them.
     differs = (named["numbers_changed"] + named["negation_differs"] > 0) | (named["opposite_more"] > 0.5)
     differs |= np.array([_siblings_differ(a, b) for a, b, _ in pairs.rows()], bool)
-    shifts = np.clip(-1 - logits, 0, _MOST_SHIFT)
+    shifts = np.clip(-1 - logits, 0, _MOST_SHIFT).astype(np.float32)
     labelled = Pairs(pairs.texts_a, pairs.texts_b, expit(logits + shifts), shifts=shifts)
     return labelled.take(np.flatnonzero(~differs | (logits < -1)))
 
