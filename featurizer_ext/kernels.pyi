@@ -171,6 +171,9 @@ def word_inputs(
     weight, idf                  its vector's length, and its rarest piece's IDF over 12
     number, negation, known      what it is
     tag, pause                   whether "#" comes before it, and a mark such as a comma after it
+    scrambled                    for a word with letters that is not known: 1 if it switches twice between
+                                 letters and digits, or else how far the mean surprise of its letter pairs,
+                                 among those of the vocabulary's first pieces, is from 3.5 to 6.5 bits
     """
 
 def match_features(
@@ -189,12 +192,6 @@ def match_features(
     opposite, other_prefix       the largest of those hints
     """
 
-def rare_words(
-    lexemes: Lexemes, left: NDArray[np.int64], right: NDArray[np.int64]
-) -> list[tuple[int, tuple[int, int], tuple[int, int]]]:
-    """The pairs in which each text has a word of four letters or more that is not known, no tag, and spelled
-    like none of the other's. With each, the start and end of the heaviest such word on either side."""
-
 def gate_scores(
     features: NDArray[np.float32],
     hidden: NDArray[np.float32],
@@ -207,6 +204,9 @@ def gate_scores(
 def plain_form(text: str) -> str | None:
     """The text in lower case with single spaces, or None unless it is printable ASCII of at most 2,048
     characters with no sign of markup, a link or a mention."""
+
+def is_undisguised(text: str) -> bool:
+    """Whether it is ASCII with no sign of a stand-in for a letter, a stretched letter or spaced letters."""
 
 def ordinary_pairs(
     texts: list[str], word_counts: NDArray[np.int32], left: NDArray[np.int64], right: NDArray[np.int64]

@@ -5,10 +5,10 @@ The `noexcept nogil` functions below them cannot fail.
 """
 
 from cpython.unicode cimport PyUnicode_AsUCS4, PyUnicode_GET_LENGTH
-from libc.math cimport expf, log1pf, logf, sqrt, sqrtf
+from libc.math cimport expf, log1pf, log2f, logf, sqrt, sqrtf
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 import numpy as np
 
@@ -18,6 +18,7 @@ include "texts.pxi"
 include "overlap.pxi"
 include "sequence.pxi"
 include "contrast.pxi"
+include "spelling.pxi"
 include "tokens.pxi"
 include "vectors.pxi"
 include "alignment.pxi"

@@ -20,6 +20,7 @@ cdef struct Lexeme:
     float to_unit
     float weight  # The length of the sum of its pieces' rows.
     float idf
+    float scrambled
     int32_t piece  # The one with the longest row.
     uint32_t hash
     uint32_t before  # The neighbours' hashes, skipping articles, or 0 at an end.
@@ -85,12 +86,7 @@ cdef int flourish_start(const Text* text) noexcept nogil:
 cdef float quantise(const float* vector, int width, int8_t* out) noexcept nogil:
     """Write the vector at length 127, and return what brings that to length 1."""
     cdef float scale = ratio(127, sqrtf(dot(vector, vector, width)))
-    cdef int k, square = 0
-    for k in range(width):
-        out[k] = <int>(scale * vector[k] + <float>128.5) - 128
-    for k in range(width):
-        square += out[k] * out[k]
-    return ratio(1, sqrtf(square))
+    return ratio(1, sqrtf(round_scaled(out, vector, scale, width)))
 
 
 cdef inline uint32_t as_letter(uint32_t c, int kind) noexcept nogil:
@@ -139,6 +135,19 @@ cdef void link_neighbours(Wording* wording) noexcept nogil:
                 waiting += 1
 
 
+cdef class Matches:
+    """The matched words of some pairs. Nothing changes it once `Lexemes` has it, so threads can share it."""
+
+    cdef Arena arena
+    cdef Map places  # Into `memory`, by the pair's two positions.
+    cdef float* memory
+
+    def __cinit__(self, Py_ssize_t pairs, Py_ssize_t size):
+        self.arena = Arena()
+        map_create(&self.places, self.arena, pairs)
+        self.memory = <float*>self.arena.take(size, sizeof(float))
+
+
 cdef class Lexemes:
     cdef Arena arena
     cdef Embedded embedded
@@ -147,6 +156,7 @@ cdef class Lexemes:
     cdef Wording* items
     cdef int8_t* spare  # Where the next summed row goes.
     cdef float* total
+    cdef Matches matches  # Those of the last call for features, or None.
     cdef readonly object counts
 
     def __cinit__(self, Embedded embedded not None, const int8_t[:, ::1] senses not None):
@@ -199,6 +209,10 @@ cdef class Lexemes:
                 word.unit, word.hash, word.pauses = &text.units[i], text.units[i].hash, False
                 word.is_tag = i > 0 and starts_tag(text, i - 1)
                 self.join_pieces(span.ids + start, end - start, word, &wording.rows[wording.count])
+                word.scrambled = 0 if word.sense != NULL or word.unit.kind != LETTER else scrambling(
+                    &self.embedded.tokens.vocabulary.spelling, text.chars + word.unit.start,
+                    word.unit.end - word.unit.start,
+                )
                 wording.count += 1
             elif wording.count and is_pause(text.chars[text.units[i].start]):
                 wording.words[wording.count - 1].pauses = True

@@ -11,6 +11,7 @@ cdef enum:
 
 cdef enum:
     MOST_MATCHED_WORDS = 256
+    MOST_KEPT_FLOATS = 1 << 22
 
 
 cdef void measure_half(const Half* half, float* out) noexcept nogil:
@@ -37,46 +38,58 @@ cdef void measure_half(const Half* half, float* out) noexcept nogil:
     out[LETTER_COVER], out[WORD_COUNT] = half.letter_share, log1pf(half.count)
 
 
-cdef int measuring_matcher(Matcher* work, Arena scratch, Lexemes lexemes, int length) except -1:
-    """One whose hints are only scratch."""
-    matcher_create(work, scratch, lexemes, length, False)
-    work.a.hints = <float*>scratch.take(length * (2 * W_HINTS + length), sizeof(float))
-    work.b.hints, work.likeness = work.a.hints + length * W_HINTS, work.a.hints + 2 * length * W_HINTS
-    return 0
-
-
 def match_features(Lexemes lexemes not None, const int64_t[::1] left not None, const int64_t[::1] right not None):
     cdef int k, length = min(max(lexemes.embedded.tokens.texts.longest_in(left, right), 1), MOST_MATCHED_WORDS)
+    cdef const Wording* texts = lexemes.items
+    cdef Py_ssize_t pair, size = 0, place = 0
+    for pair in range(left.shape[0]):
+        size += match_size(min(texts[left[pair]].count, length), min(texts[right[pair]].count, length))
+    # The network's inputs come next, from the same matches.
+    cdef bint keeps = size <= MOST_KEPT_FLOATS
+    cdef Matches matches = Matches(left.shape[0], size) if keeps else Matches(0, match_size(length, length))
     cdef Arena scratch = Arena()
     cdef Matcher work
-    measuring_matcher(&work, scratch, lexemes, length)
+    matcher_create(&work, scratch, lexemes, length, False)
     result = np.empty((left.shape[0], 2 * MEASURES), np.float32)
     cdef float[:, ::1] out = result
     cdef float[MEASURES] a, b
-    cdef Py_ssize_t pair
     with nogil:
         for pair in range(left.shape[0]):
-            match_words(&work, &lexemes.items[left[pair]], &lexemes.items[right[pair]])
+            size = lay_out(&work, &texts[left[pair]], &texts[right[pair]], matches.memory + place)
+            match_words(&work)
             measure_half(&work.a, a)
             measure_half(&work.b, b)
             for k in range(MEASURES):
                 out[pair, 2 * k], out[pair, 2 * k + 1] = min(a[k], b[k]), max(a[k], b[k])
+            if keeps:
+                map_add(&matches.places, edge_key(left[pair], right[pair]), place)
+                place += size
+    lexemes.matches = matches if keeps else None
     return result
 
 
-cdef void pad_half(const Half* half, int length, int32_t* pieces, float* mask) noexcept nogil:
+cdef void pad_half(const Half* half, int length, int32_t* pieces, float* hints, float* mask) noexcept nogil:
     cdef int i
-    memset(half.hints + half.count * W_HINTS, 0, (length - half.count) * W_HINTS * sizeof(float))
+    memcpy(hints, half.hints, half.count * W_HINTS * sizeof(float))
+    memset(hints + half.count * W_HINTS, 0, (length - half.count) * W_HINTS * sizeof(float))
     for i in range(length):
         pieces[i], mask[i] = half.words[i].piece if i < half.count else UNKNOWN, i < half.count
+
+
+cdef void pad_likeness(const Matcher* work, float* out, float* mirror) noexcept nogil:
+    cdef int i, j, length = work.length, count = work.b.count
+    for i in range(length * length):
+        out[i] = mirror[i] = PADDING
+    for i in range(work.a.count):
+        for j in range(count):
+            out[i * length + j] = mirror[j * length + i] = work.likeness[i * count + j]
 
 
 def word_inputs(
     Lexemes lexemes not None, const int64_t[::1] left not None, const int64_t[::1] right not None, int length,
     bint portable=False,
 ):
-    cdef Py_ssize_t pair, pairs = left.shape[0]
-    cdef int i, j
+    cdef Py_ssize_t pair, place, twin, pairs = left.shape[0]
     lexemes.embedded.tokens.texts.longest_in(left, right)
     if not 0 < length <= 1 << 14:
         raise ValueError(f"length must be from 1 to {1 << 14}, not {length}")
@@ -88,61 +101,20 @@ def word_inputs(
     cdef float[:, :, ::1] tokens_out = tokens, cosines_out = cosines, mask_out = mask
     cdef Arena scratch = Arena()
     cdef Matcher work
-    cdef float* mirror
     matcher_create(&work, scratch, lexemes, length, portable)
+    cdef float* memory = <float*>scratch.take(match_size(length, length), sizeof(float))
+    cdef Matches matches = None if portable else lexemes.matches
+    cdef const Wording* a
+    cdef const Wording* b
     with nogil:
         for pair in range(pairs):
-            work.a.hints, work.b.hints = &tokens_out[pair, 0, 0], &tokens_out[pairs + pair, 0, 0]
-            work.likeness, mirror = &cosines_out[pair, 0, 0], &cosines_out[pairs + pair, 0, 0]
-            for i in range(length * length):
-                work.likeness[i] = PADDING
-            match_words(&work, &lexemes.items[left[pair]], &lexemes.items[right[pair]])
-            for i in range(length):
-                for j in range(length):
-                    mirror[i * length + j] = work.likeness[j * length + i]
-            pad_half(&work.a, length, &pieces_out[pair, 0], &mask_out[pair, 0, 0])
-            pad_half(&work.b, length, &pieces_out[pairs + pair, 0], &mask_out[pairs + pair, 0, 0])
+            a, b, twin, place = &lexemes.items[left[pair]], &lexemes.items[right[pair]], pairs + pair, -1
+            if matches is not None and max(a.count, b.count) <= min(length, MOST_MATCHED_WORDS):
+                place = map_get(&matches.places, edge_key(left[pair], right[pair]))
+            lay_out(&work, a, b, memory if place < 0 else matches.memory + place)
+            if place < 0:
+                match_words(&work)
+            pad_half(&work.a, length, &pieces_out[pair, 0], &tokens_out[pair, 0, 0], &mask_out[pair, 0, 0])
+            pad_half(&work.b, length, &pieces_out[twin, 0], &tokens_out[twin, 0, 0], &mask_out[twin, 0, 0])
+            pad_likeness(&work, &cosines_out[pair, 0, 0], &cosines_out[twin, 0, 0])
     return pieces, tokens, cosines, mask
-
-
-cdef inline bint may_be_name(const Lexeme* word) noexcept nogil:
-    return (
-        word.sense == NULL and word.unit.kind == LETTER and not word.unit.number and not word.is_tag
-        and word.unit.end - word.unit.start >= 4
-    )
-
-
-cdef bint has_rare_word(const Wording* wording) noexcept nogil:
-    cdef int i
-    for i in range(wording.count):
-        if may_be_name(&wording.words[i]):
-            return True
-    return False
-
-
-cdef bint find_rare_word(const Half* half, int64_t* span) noexcept nogil:
-    cdef int i
-    cdef float most = -1
-    cdef const float* hints
-    for i in range(half.count):
-        hints = half.hints + i * W_HINTS
-        if may_be_name(&half.words[i]) and max(hints[W_MISSPELLING], hints[W_LETTERS]) < LEAST_MISSPELLING:
-            if hints[W_WEIGHT] > most:
-                most, span[0], span[1] = hints[W_WEIGHT], half.words[i].unit.start, half.words[i].unit.end
-    return most >= 0
-
-
-def rare_words(Lexemes lexemes not None, const int64_t[::1] left not None, const int64_t[::1] right not None):
-    cdef int length = min(max(lexemes.embedded.tokens.texts.longest_in(left, right), 1), MOST_MATCHED_WORDS)
-    cdef Arena scratch = Arena()
-    cdef Matcher work
-    measuring_matcher(&work, scratch, lexemes, length)
-    cdef int64_t[:, ::1] out = np.empty((left.shape[0] + 1, 5), np.int64)
-    cdef Py_ssize_t pair, count = 0
-    with nogil:
-        for pair in range(left.shape[0]):
-            if has_rare_word(&lexemes.items[left[pair]]) and has_rare_word(&lexemes.items[right[pair]]):
-                match_words(&work, &lexemes.items[left[pair]], &lexemes.items[right[pair]])
-                out[count, 0] = pair
-                count += find_rare_word(&work.a, &out[count, 1]) and find_rare_word(&work.b, &out[count, 3])
-    return [(out[i, 0], (out[i, 1], out[i, 2]), (out[i, 3], out[i, 4])) for i in range(count)]

@@ -8,14 +8,14 @@ cdef extern from "products.h" nogil:
 WORD_HINTS = (
     "best_cosine", "context_cosine", "twin", "likeness", "same_before", "same_after", "moved_forward",
     "moved_back", "misspelling", "near_spelling", "letters_found", "synonym", "opposite", "other_prefix",
-    "same_number", "weight", "idf", "number", "negation", "known", "tag", "pause",
+    "same_number", "weight", "idf", "number", "negation", "known", "tag", "pause", "scrambled",
 )
 PREFIXES = ("", *"a anti de dis down en ex il im in ir mis non out over post pre under un up".split())
 
 cdef enum:
     W_BEST_COSINE, W_CONTEXT, W_TWIN, W_LIKENESS, W_BEFORE, W_AFTER, W_FORWARD
     W_BACK, W_MISSPELLING, W_NEAR_SPELLING, W_LETTERS, W_SYNONYM, W_OPPOSITE, W_PREFIX
-    W_SAME_NUMBER, W_WEIGHT, W_IDF, W_NUMBER, W_NEGATION, W_KNOWN, W_TAG, W_PAUSE, W_HINTS
+    W_SAME_NUMBER, W_WEIGHT, W_IDF, W_NUMBER, W_NEGATION, W_KNOWN, W_TAG, W_PAUSE, W_SCRAMBLED, W_HINTS
 
 cdef enum:
     NO_PARTNER = -1
@@ -47,7 +47,7 @@ cdef struct Half:
 cdef struct Matcher:
     Half a
     Half b
-    float* likeness  # [a.count, length]
+    float* likeness  # [a.count, b.count]
     int length
     int width
     int sense_width
@@ -58,7 +58,6 @@ cdef struct Matcher:
 
 
 cdef int matcher_create(Matcher* work, Arena arena, Lexemes lexemes, int length, bint portable) except -1:
-    """The caller points `likeness` and each half's `hints` at its own memory."""
     work.length, work.width, work.sense_width = length, lexemes.table.width, lexemes.senses.shape[1]
     work.products = <Products>portable_products if portable else fastest_products(work.width)
     work.sense_products = <Products>portable_products if portable else fastest_products(work.sense_width)
@@ -68,10 +67,23 @@ cdef int matcher_create(Matcher* work, Arena arena, Lexemes lexemes, int length,
     return 0
 
 
-cdef void match_words(Matcher* work, const Wording* a, const Wording* b) noexcept nogil:
+cdef inline Py_ssize_t match_size(Py_ssize_t a_count, Py_ssize_t b_count) noexcept nogil:
+    return (a_count + b_count) * W_HINTS + a_count * b_count
+
+
+cdef Py_ssize_t lay_out(Matcher* work, const Wording* a, const Wording* b, float* memory) noexcept nogil:
+    """Place the match of these texts in `memory`, and return the floats that it takes."""
+    work.a.wording, work.a.words, work.a.count = a, a.words, min(a.count, work.length)
+    work.b.wording, work.b.words, work.b.count = b, b.words, min(b.count, work.length)
+    work.a.hints, work.b.hints = memory, memory + work.a.count * W_HINTS
+    work.likeness = work.b.hints + work.b.count * W_HINTS
+    return match_size(work.a.count, work.b.count)
+
+
+cdef void match_words(Matcher* work) noexcept nogil:
     """Every step treats the two texts alike, so that swapping them swaps the result exactly."""
-    describe_words(work, &work.a, a, b)
-    describe_words(work, &work.b, b, a)
+    describe_words(work, &work.a, work.b.wording)
+    describe_words(work, &work.b, work.a.wording)
     find_cosines(work)
     pair_twins(work, True, True)
     pair_twins(work, True, False)
@@ -80,15 +92,15 @@ cdef void match_words(Matcher* work, const Wording* a, const Wording* b) noexcep
     relate_the_rest(work)
     follow_order(&work.a, &work.b)
     follow_order(&work.b, &work.a)
-    find_letters(&work.a, b)
-    find_letters(&work.b, a)
+    find_letters(&work.a, work.b.wording)
+    find_letters(&work.b, work.a.wording)
 
 
-cdef void describe_words(Matcher* work, Half* half, const Wording* own, const Wording* other) noexcept nogil:
+cdef void describe_words(Matcher* work, Half* half, const Wording* other) noexcept nogil:
     cdef int i
     cdef float* hints
     cdef const Lexeme* word
-    half.wording, half.words, half.count = own, own.words, min(own.count, work.length)
+    cdef const Wording* own = half.wording
     memset(half.hints, 0, half.count * W_HINTS * sizeof(float))
     work.products(other.rows[other.count], own.rows, half.count, work.width, work.sums)
     for i in range(half.count):
@@ -97,6 +109,7 @@ cdef void describe_words(Matcher* work, Half* half, const Wording* own, const Wo
         hints[W_WEIGHT], hints[W_IDF] = word.weight, word.idf / LARGEST_IDF
         hints[W_NUMBER], hints[W_NEGATION] = word.unit.number != 0, word.unit.negates
         hints[W_KNOWN], hints[W_TAG], hints[W_PAUSE] = word.sense != NULL, word.is_tag, word.pauses
+        hints[W_SCRAMBLED] = word.scrambled
 
 
 cdef inline float larger(float a, float b) noexcept nogil:
@@ -117,7 +130,7 @@ cdef void find_cosines(Matcher* work) noexcept nogil:
     cdef const Lexeme* word
     cdef const Lexeme* others = work.b.words
     for i in range(work.a.count):
-        word, row, best = &work.a.words[i], work.likeness + i * work.length, 0
+        word, row, best = &work.a.words[i], work.likeness + i * count, 0
         work.products(work.a.wording.rows[i], work.b.wording.rows, count, work.width, work.sums)
         for j in range(count):
             cosine = work.sums[j] * (word.to_unit * others[j].to_unit)
@@ -161,7 +174,7 @@ cdef void relate_the_rest(Matcher* work) noexcept nogil:
         for j in range(work.b.count):
             if work.b.hints[j * W_HINTS + W_TWIN]:
                 continue
-            likeness = work.likeness[i * work.length + j] = relate(work, i, j)
+            likeness = work.likeness[i * work.b.count + j] = relate(work, i, j)
             if likeness > max(work.a.hints[i * W_HINTS + W_LIKENESS], LEAST_LIKENESS):
                 work.a.partners[i] = j
             if likeness > max(work.b.hints[j * W_HINTS + W_LIKENESS], LEAST_LIKENESS):
@@ -186,7 +199,7 @@ cdef inline float relate(Matcher* work, int i, int j) noexcept nogil:
     """Raise the hints of two words, and return their likeness. The first one's spelling is marked."""
     cdef const Lexeme* word = &work.a.words[i]
     cdef const Lexeme* other = &work.b.words[j]
-    cdef float sense, spelling, likeness = work.likeness[i * work.length + j]
+    cdef float sense, spelling, likeness = work.likeness[i * work.b.count + j]
     cdef bint both_known = word.sense != NULL and other.sense != NULL
     if word.hash == other.hash or (word.unit.number and word.unit.number == other.unit.number):
         likeness = max(likeness, <float>0.9)

@@ -41,21 +41,44 @@ cdef inline bint is_small_letter(char c) noexcept:
     return c'a' <= c <= c'z'
 
 
+cdef inline bint is_stand_in(char c) noexcept:
+    return is_digit(c) or c in (c'@', c'$', c'!')
+
+
+cdef bint may_be_spaced(const char* chars, Py_ssize_t length) noexcept:
+    """A string's characters end with a 0, so one more can be read."""
+    cdef Py_ssize_t i
+    for i in range(length - 3):
+        if is_spacer(chars[i]) & is_spacer(chars[i + 2]):
+            if is_small_letter(chars[i + 1]) and is_small_letter(chars[i + 3]) and not is_small_letter(chars[i + 4]):
+                return True
+    return False
+
+
+def is_undisguised(text):
+    if not isinstance(text, str) or not is_ascii(text):
+        return False
+    cdef const char* chars = ascii_of(text)
+    cdef Py_ssize_t i, length = PyUnicode_GET_LENGTH(text)
+    for i in range(1, length):
+        if is_small_letter(chars[i]):
+            if is_stand_in(chars[i - 1]) or chars[i - 1] == chars[i] == chars[i + 1]:
+                return False
+        elif is_stand_in(chars[i]) and chars[i] != c'!' and is_small_letter(chars[i - 1]):
+            return False
+    return not may_be_spaced(chars, length)
+
+
 cdef bint is_ordinary(text) noexcept:
     cdef Py_ssize_t i, run = 0
     if not isinstance(text, str) or not is_ascii(text):
         return False
-    # A string's characters end with a 0.
     cdef const char* chars = ascii_of(text)
     for i in range(PyUnicode_GET_LENGTH(text)):
         run = (run + 1) * (chars[i] != c' ')
         if run > LONGEST_RUN:
             return False
-    for i in range(PyUnicode_GET_LENGTH(text) - 3):
-        if is_spacer(chars[i]) & is_spacer(chars[i + 2]):
-            if is_small_letter(chars[i + 1]) and is_small_letter(chars[i + 3]) and not is_small_letter(chars[i + 4]):
-                return False
-    return True
+    return not may_be_spaced(chars, PyUnicode_GET_LENGTH(text))
 
 
 def ordinary_pairs(

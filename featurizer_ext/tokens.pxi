@@ -9,26 +9,36 @@ cdef enum:
 cdef class Vocabulary:
     cdef Arena arena
     cdef Map children
+    cdef Map first_pieces  # By a hash of their characters. Most words are one, and so skip the trie.
     cdef int32_t* piece_at
     cdef Py_ssize_t size
+    cdef Spelling spelling
 
     def __cinit__(self, list pieces not None):
         cdef Py_ssize_t i, nodes = 2 + sum(map(len, pieces))
         cdef int32_t node, count = 2
         cdef str piece
         cdef Py_UCS4 character
+        cdef uint64_t state
         self.arena, self.size = Arena(), len(pieces)
         self.piece_at = <int32_t*>self.arena.take(nodes, sizeof(int32_t))
         memset(self.piece_at, 0, nodes * sizeof(int32_t))
         map_create(&self.children, self.arena, nodes)
+        map_create(&self.first_pieces, self.arena, self.size)
         for i in range(1, self.size):
-            piece, node = pieces[i], FIRST_PIECES
+            piece, node, state = pieces[i], FIRST_PIECES, 1
             if piece.startswith("##"):
-                piece, node = piece[2:], LATER_PIECES
+                piece, node, state = piece[2:], LATER_PIECES, 0
             for character in piece:
                 node = map_add(&self.children, edge_key(node, character), count)
                 count += node == count
+                state = mix(state, character) if state else 0
             self.piece_at[node] = i
+            if state:
+                map_add(&self.first_pieces, state, i)
+                map_slot(&self.first_pieces, state).value = i
+                count_letter_pairs(&self.spelling, piece)
+        learn_spelling(&self.spelling)
 
     def __len__(self):
         return self.size
@@ -47,6 +57,15 @@ cdef class Vocabulary:
             at += 1
         return best
 
+    cdef int32_t whole_piece(self, const uint32_t* chars, int start, int end) noexcept nogil:
+        """The one piece that spells these characters, or UNKNOWN."""
+        cdef uint64_t state = 1
+        cdef int at
+        for at in range(start, end):
+            if at == start or not is_silent(chars[at]):
+                state = mix(state, chars[at])
+        return max(map_get(&self.first_pieces, state), UNKNOWN)
+
     cdef int tokenise(self, const Text* text, int32_t* ids, int32_t* owners) noexcept nogil:
         """Write each token's id and the position of its unit, and return how many there are."""
         cdef int i, at, end, count = 0
@@ -56,6 +75,9 @@ cdef class Vocabulary:
             at = unit.start
             # A run of one mark, or a word in another script, is a single token.
             end = unit.end if unit.kind == LETTER or unit.kind == DIGIT else at + 1
+            ids[count], owners[count] = self.whole_piece(text.chars, at, end), i
+            if ids[count] != UNKNOWN:
+                at, count = end, count + 1
             while at < end:
                 if at > unit.start and is_silent(text.chars[at]):
                     at += 1
@@ -78,13 +100,13 @@ cdef class Tokens:
     cdef Arena arena
     cdef Texts texts
     cdef TokenSpan* items
-    cdef Py_ssize_t vocabulary_size
+    cdef Vocabulary vocabulary
     cdef int32_t* all_ids
     cdef Py_ssize_t total
     cdef readonly object counts
 
     def __cinit__(self, Texts texts not None, Vocabulary vocabulary not None):
-        self.arena, self.texts, self.vocabulary_size = Arena(), texts, max(vocabulary.size, 1)
+        self.arena, self.texts, self.vocabulary = Arena(), texts, vocabulary
         self.items = <TokenSpan*>self.arena.take(texts.count, sizeof(TokenSpan))
         self.all_ids = <int32_t*>self.arena.take(texts.total_chars, sizeof(int32_t))
         self.counts = np.empty(texts.count, np.int32)

@@ -1,5 +1,10 @@
 # The static token table, what it gives for each text, and the pair features that follow from it.
 
+cdef extern from "rows.h" nogil:
+    void add_scaled(float* total, const int8_t* row, float scale, int width)
+    float dot(const float* a, const float* b, int width)
+    int round_scaled(int8_t* out, const float* vector, float scale, int width)
+
 
 cdef class Table:
     cdef const int8_t[:, ::1] directions
@@ -26,23 +31,7 @@ cdef class Table:
                 self.to_unit[i] = ratio(1, sqrtf(square))
 
     cdef inline void add_row(self, float* total, int32_t id) noexcept nogil:
-        cdef const int8_t* row = &self.directions[id, 0]
-        cdef float scale = self.to_unit[id] * self.lengths[id]
-        cdef int k
-        for k in range(self.width):
-            total[k] += scale * row[k]
-
-
-cdef inline float dot(const float* a, const float* b, int width) noexcept nogil:
-    # Eight running sums, because a compiler may not reorder one to vectorise it.
-    cdef float[8] sums = [0, 0, 0, 0, 0, 0, 0, 0]
-    cdef int block, k
-    for block in range(width // 8):
-        for k in range(8):
-            sums[k] += a[8 * block + k] * b[8 * block + k]
-    for k in range(width - width % 8, width):
-        sums[0] += a[k] * b[k]
-    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]))
+        add_scaled(total, &self.directions[id, 0], self.to_unit[id] * self.lengths[id], self.width)
 
 
 cdef struct Term:
@@ -66,7 +55,7 @@ cdef class Embedded:
     cdef readonly object vectors
 
     def __cinit__(self, Tokens tokens not None, Table table not None):
-        if table.directions.shape[0] < tokens.vocabulary_size:
+        if table.directions.shape[0] < max(tokens.vocabulary.size, 1):
             raise ValueError("the table has fewer rows than the vocabulary has pieces")
         self.arena, self.tokens, self.table = Arena(), tokens, table
         self.vectors = np.zeros((tokens.texts.count, table.width), np.float32)

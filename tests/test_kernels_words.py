@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from paracade.featurizer_ext import kernels
-from paracade.text.disguises import join_spaced
+from paracade.text.disguises import _undisguise, join_spaced
 
 WORDS = ["the", "to", "not", "two", "hot", "cold", "warm", "lock", "unlock", "oslo", "bern", "free"]
 PIECES = [
@@ -73,7 +73,7 @@ def column(a, b, name):
 @given(pairs)
 def test_each_words_hints_agree_with_the_textbook(pair):
     for found, texts in zip(hints(*pair), (pair, pair[::-1]), strict=True):
-        for word, expected in zip(found, textbook_words.hints(LEXICON, SENSES, *texts), strict=True):
+        for word, expected in zip(found, textbook_words.hints(LEXICON, PIECES, SENSES, *texts), strict=True):
             # A word of several pieces is rounded to int8.
             assert {name: word[name] for name in expected} == pytest.approx(
                 {name: float(x) for name, x in expected.items()}, abs=0.02
@@ -98,6 +98,21 @@ def test_inputs_are_exactly_the_same_in_either_order_and_without_vector_instruct
     swapped = kernels.word_inputs(read, SECOND, FIRST, length, portable=True)
     for ours, theirs in zip(kernels.word_inputs(read, FIRST, SECOND, length), swapped, strict=True):
         assert_array_equal(ours, theirs[::-1])
+
+
+@given(st.lists(pairs, min_size=1, max_size=3), st.integers(1, 12))
+def test_inputs_are_the_same_from_the_matches_that_the_features_kept(some, length):
+    read = lexemes(*(text for pair in some for text in pair))
+    left = np.arange(2 * len(some))
+    fresh = kernels.word_inputs(read, left, left ^ 1, length)
+    kernels.match_features(read, left[1:], left[1:] ^ 1)
+    for kept, expected in zip(kernels.word_inputs(read, left, left ^ 1, length), fresh, strict=True):
+        assert_array_equal(kept, expected)
+
+
+def test_features_are_the_same_when_there_are_too_many_matches_to_keep():
+    read, many = lexemes("oslo to the bern " * 20, "not bern to oslo " * 20), np.zeros(500, np.int64)
+    assert (kernels.match_features(read, many, many + 1) == kernels.match_features(read, FIRST, SECOND)).all()
 
 
 def test_padding_is_masked_and_holds_nothing():
@@ -127,6 +142,12 @@ def test_letters_are_found_through_a_disguise_and_not_by_chance():
     assert column("cold warm", "free bern", "letters_found") == [0, 0]
 
 
+def test_letters_in_an_order_that_no_word_has_are_scrambled():
+    assert column("x7k2p 55821 3.11 warm", "hot", "scrambled") == [1, 0, 0, 0]
+    wordlike, jumbled = column("holock kclhlw", "hot", "scrambled")
+    assert wordlike < 0.1 and jumbled > 0.4
+
+
 def test_a_words_context_is_the_other_texts_vector():
     assert column("hot cold", "hot", "context_cosine")[0] == 1
     assert column("hot cold", "hot", "context_cosine")[1] < 0.5
@@ -150,6 +171,12 @@ def test_a_plain_text_only_loses_its_case_and_spacing(text):
 def test_no_ordinary_pair_has_spaced_letters_or_other_characters(text):
     (is_ordinary,) = kernels.ordinary_pairs([text, "two words"], np.int32([2, 2]), FIRST, SECOND)
     assert not is_ordinary or (text.isascii() and join_spaced(text) == text)
+
+
+@given(st.lists(st.sampled_from([*"ab .*-'13@$!€", "aa", "fr"]), max_size=8).map("".join))
+def test_an_undisguised_text_has_nothing_to_undo(text):
+    assert not kernels.is_undisguised(text) or _undisguise(text) == text
+    assert kernels.is_undisguised("look, 2 of them!")
 
 
 def test_an_ordinary_pair_has_two_texts_of_two_words_or_more():

@@ -2,7 +2,7 @@
 
 import math
 import re
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -105,7 +105,19 @@ def as_letters(unit):
     return unit.key.translate(str.maketrans("0134578l", "oieastbi")) if unit.kind == "L" else unit.written
 
 
-def hints(lexicon, senses, text, other_text):
+def scrambling(pieces, word):
+    def letter_pairs(text):
+        return [pair for run in re.findall("[a-z]+", text) for pair in pairwise(f" {run} ")]
+
+    seen = [pair for piece in pieces[1:] if not piece.startswith("##") for pair in letter_pairs(piece)]
+    firsts = [first for first, _ in seen]
+    bits = [
+        math.log2((firsts.count(pair[0]) + 13.5) / (seen.count(pair) + 0.5)) for pair in letter_pairs(word)
+    ]
+    return 1 if len(re.findall(r"\d+|\D+", word)) > 2 else np.clip((np.mean(bits) - 3.5) / 3, 0, 1)
+
+
+def hints(lexicon, pieces, senses, text, other_text):
     """A dictionary for each word, without the hints that follow from its partner if that is no twin."""
     a, b = read_words(lexicon, text), read_words(lexicon, other_text)
     paired = twins(a, b)
@@ -154,6 +166,9 @@ def hints(lexicon, senses, text, other_text):
             "known": is_known(word),
             "tag": word.tag,
             "pause": word.pause,
+            "scrambled": not is_known(word)
+            and word.unit.kind == "L"
+            and scrambling(pieces, word.unit.written),
         }
 
 

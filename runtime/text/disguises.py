@@ -2,6 +2,8 @@
 
 import re
 
+from paracade.featurizer_ext.kernels import is_undisguised
+
 _LETTERS = str.maketrans("01345789@$!€", "oieastbgasie")
 # Letters with digits or signs among them, but no amount, ordinal or name with a serial number.
 _STAND_INS = re.compile(
@@ -18,6 +20,10 @@ _MAY_BE_SPACED = re.compile(r"[ .*-][a-z][ .*-][a-z]\b")
 
 def undisguise(text: str) -> str:
     """So "fr33", "f r e e" and "freeee" are all "free"."""
+    return text if is_undisguised(text) else _undisguise(text)
+
+
+def _undisguise(text: str) -> str:
     if _MAY_STAND_IN.search(text):
         text = _STAND_INS.sub(lambda word: word[0].replace("11", "ll").translate(_LETTERS), text)
     return _STRETCHED.sub(lambda run: run[0][:2], join_spaced(text))
