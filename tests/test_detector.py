@@ -204,10 +204,7 @@ def test_the_default_thread_count_keeps_to_a_container_limit(tmp_path, monkeypat
     [
         ("win a f r e e phone", "win a free phone", True),
         ("get your f r e e phone", "get your free car washed", False),
-        pytest.param(
-            *("win a f r e e phone", "win a free car", False),
-            marks=pytest.mark.xfail(strict=True, reason="The model can take another last word for noise."),
-        ),
+        ("win a f r e e phone", "win a free car", False),
         ("h a p p y n e w y e a r", "I really want to try the #paintingchallenge", False),
         ("f r e e b i e", "freebie", True),
         ("beautiful", "courtesy of #lumiere #talesofold #dinnershow #castle", False),
@@ -244,3 +241,13 @@ def test_a_changed_rare_name_parts_two_texts_and_a_misspelt_one_does_not(detecto
     assert detector.score(a, b).max() < detector.threshold
     np.testing.assert_allclose(detector.score(a, b), detector.score(b, a), atol=1e-4)
     assert detector.compare(frame.format("Sertraline"), frame.format("Sertralin")).is_duplicate
+
+
+@pytest.mark.parametrize(
+    "message", ["Claim your free gift card on my page now", "Cheap watches with free shipping today"]
+)
+def test_a_last_word_is_noise_only_if_it_is_a_random_code(detector, message):
+    codes, words = ["xk7f2q", "zzqpw", "9d3be1a", "hjkvb"], ["camera", "tennis", "Mombasa", "passport"]
+    for ends, expected in ((codes, True), (words, False)):
+        a, b = zip(*itertools.combinations([f"{message} {end}" for end in ends], 2), strict=True)
+        assert (detector.score(a, b) >= detector.threshold).tolist() == [expected] * len(a)

@@ -59,6 +59,9 @@ class FewWords:
     def common_word(self, share):
         return "river"
 
+    def rare_word(self, share):
+        return ["zanzibar", "kubernetes"][share < 0.5]
+
     def any_word(self, part, share):
         words = {"n": ["baker", "clerk", "pilot", "nurse"], "v": ["paint"], "a": ["tall"]}[part]
         return words[int(share * len(words))]
@@ -85,7 +88,16 @@ def editor(seed=0):
             {"i did not sell it", "i didn't sell it", "i never sold it", "i failed to sell it"},
         ),
         (other_meaning.opposite, "the tea is hot", {"the tea is cold"}),
-        (other_meaning.other_word, "the kettle broke", {"the toaster broke", "the river broke"}),
+        (
+            other_meaning.other_word,
+            "the kettle",
+            {"the toaster", "the river", "the zanzibar", "the kubernetes"},
+        ),
+        (
+            other_meaning.other_last_word,
+            "kettle to kettle",
+            {f"kettle to {word}" for word in ("toaster", "river", "zanzibar", "kubernetes")},
+        ),
         (other_meaning.swapped_roles, "from oslo to bern", {"from bern to oslo"}),
         (other_meaning.swapped_clause, "cats chased mice", {"mice chased cats", "cats was chased by mice"}),
         (same_meaning.passive, "the cat chased a moth.", {"a moth was chased by the cat."}),
@@ -96,7 +108,7 @@ def editor(seed=0):
     ],
 )
 def test_each_edit_makes_its_kind_of_change(edit, text, outcomes):
-    assert {edit(editor(seed), text) for seed in range(40)} == outcomes
+    assert {edit(editor(seed), text) for seed in range(100)} == outcomes
 
 
 def test_a_changed_number_leaves_the_words_alone():

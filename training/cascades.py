@@ -114,7 +114,7 @@ def finish(
         gating.calibrate(network, examples)
     model = _package(network, featurizer, examples, shape, name, training)
     if GATE in network.output:
-        model = gating.with_early_exit(model, gating.gate_of(network, featurizer, shape), featurizer, dev)
+        model = gating.with_early_exit(model, gating.gate_of(network, shape), featurizer, dev)
     return _with_thresholds(model, featurizer, dev)
 
 

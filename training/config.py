@@ -51,7 +51,7 @@ class NetworkConfig:
     dropout: float = 0.1
     batch_norm: bool = False
     max_tokens: int = 64
-    #: The cascades share their first LSTM and their attention, which halves the arithmetic.
+    #: The cascades share one LSTM and one attention, which more than halves the arithmetic.
     lean: bool = False
     #: The hidden units of the gate, a head on the features alone, or 0 for none.
     gate_width: int = 0

@@ -15,7 +15,7 @@ from paracade.training.config import NetworkConfig
 from paracade.training.evaluation import average_precision
 from paracade.training.examples import Examples, analyse_pairs
 from paracade.training.frameworks import tf
-from paracade.training.network import DISCRIMINATOR, EVEN_COSINE, GATE
+from paracade.training.network import DISCRIMINATOR, GATE
 from paracade.training.pairs import Pairs
 
 # The average precision that the early exit may cost on the development pairs.
@@ -59,14 +59,13 @@ def platt_scaling(logits: NDArray[np.float32], labels: NDArray[np.float32]) -> N
     return np.asarray(minimize(loss, [1, 0], bounds=[(0.1, 10), (None, None)]).x, np.float32)
 
 
-def gate_of(network: Any, featurizer: Featurizer, shape: NetworkConfig) -> Gate:
-    """The gate's layers, with the standardising, the cosine's path and the blend folded in."""
+def gate_of(network: Any, shape: NetworkConfig) -> Gate:
+    """The gate's layers, with the standardising and the blend folded in."""
     standardise, blend = network.get_layer("standardise"), network.get_layer("blend")
     mean, spread, scale = np.array(standardise.mean), np.array(standardise.scale), float(blend.scale)
     kernel, biases = network.get_layer("gate_hidden").get_weights()
     weights, bias = (array.ravel() for array in network.get_layer(GATE).get_weights())
-    prior = shape.cosine_weight * (np.array(featurizer.feature_names) == shape.cosine_feature)
-    slopes = np.array(blend.slopes).ravel() + scale * prior
+    slopes = np.array(blend.slopes).ravel()
     # Two more units carry the linear part, as x is relu(x) - relu(-x).
     arrays = (
         np.vstack([kernel.T * spread, slopes, -slopes]),
@@ -74,7 +73,7 @@ def gate_of(network: Any, featurizer: Featurizer, shape: NetworkConfig) -> Gate:
         np.append(scale * weights, [1, -1]),
     )
     hidden, biases, weights = (np.ascontiguousarray(array, np.float32) for array in arrays)
-    offset = scale * (bias[0] - EVEN_COSINE * prior.sum()) + np.array(blend.offset)[0]
+    offset = scale * bias[0] + np.array(blend.offset)[0]
     return Gate(hidden, biases, weights, float(offset), shape.exit_bound)
 
 

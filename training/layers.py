@@ -12,6 +12,8 @@ from paracade.training.frameworks import keras, tf
 Tensor: TypeAlias = Any
 # Rarer pieces would learn their few training pairs by heart.
 _OWN_ROWS = 2048
+# It masks an LSTM's states, which are within 1. A lower one gives subnormal weights, which are slow.
+_LEAST_BIAS = -50.0
 
 
 class PieceRows(keras.layers.Layer):  # type: ignore[misc]
@@ -64,21 +66,19 @@ class SharedAttention(keras.layers.Layer):  # type: ignore[misc]
 
     def call(self, leading: Tensor, following: Tensor, cosines: Tensor) -> list[Tensor]:
         kinds = [(states, _swap_texts(states)) for states in (leading, following)]
-        weights = _attention(*kinds[0], cosines, self.cosine_weight)
+        weights = _attention(*kinds[0], tf.maximum(_bias(cosines, self.cosine_weight), _LEAST_BIAS))
         attended = [(states, tf.matmul(weights, others)) for states, others in kinds]
         return [tf.concat([states, found, states * found], axis=-1) for states, found in attended]
 
 
 class Blend(keras.layers.Layer):  # type: ignore[misc]
-    """Scales a logit, and adds a linear model of the features. Its values are set after training."""
+    """Scales a logit, and adds a linear model of the features. Training leaves its values alone."""
 
-    def __init__(self, features: int, **options: Any) -> None:
+    def __init__(self, slopes: NDArray[np.float32], offset: float, **options: Any) -> None:
         super().__init__(**options)
         self.scale = keras.Variable(1.0, trainable=False, name="blend_scale")
-        self.slopes = keras.Variable(
-            np.zeros((features, 1), np.float32), trainable=False, name="blend_slopes"
-        )
-        self.offset = keras.Variable(np.zeros(1, np.float32), trainable=False, name="blend_offset")
+        self.slopes = keras.Variable(slopes[:, None], trainable=False, name="blend_slopes")
+        self.offset = keras.Variable(np.array([offset], np.float32), trainable=False, name="blend_offset")
 
     def call(self, logit: Tensor, features: Tensor) -> Tensor:
         return self.scale * logit + (tf.matmul(features, tf.convert_to_tensor(self.slopes)) + self.offset)
@@ -101,16 +101,16 @@ class SoftAttention(keras.layers.Layer):  # type: ignore[misc]
 
     def call(self, states: Tensor, cosines: Tensor) -> Tensor:
         others = _swap_texts(states)
-        attended = tf.matmul(_attention(states, others, cosines, self.cosine_weight), others)
+        attended = tf.matmul(_attention(states, others, _bias(cosines, self.cosine_weight)), others)
         return tf.concat([states, attended, states - attended, states * attended], axis=-1)
 
 
 class Bigrams(keras.layers.Layer):  # type: ignore[misc]
     """A convolution with kernel size 2, as one product and a shift, which onnxruntime runs untransposed."""
 
-    def __init__(self, width: int, **options: Any) -> None:
+    def __init__(self, width: int, use_bias: bool = True, **options: Any) -> None:
         super().__init__(**options)
-        self.this = TokenDense(width, name="this")
+        self.this = TokenDense(width, use_bias=use_bias, name="this")
         self.previous = TokenDense(width, use_bias=False, name="previous")
 
     def build(self, states_shape: tuple[int, ...]) -> None:
@@ -130,9 +130,9 @@ class Pooling(keras.layers.Layer):  # type: ignore[misc]
         self.symmetric = symmetric
 
     def call(self, states: Tensor, present: Tensor) -> Tensor:
-        weights = present / tf.reduce_sum(present, axis=1, keepdims=True)
-        mean = tf.squeeze(tf.matmul(weights, states, transpose_a=True), axis=1)
-        peak = tf.reduce_max(states + (present - 1.0) * 1e4, axis=1)
+        total = tf.squeeze(tf.matmul(present, states, transpose_a=True), axis=1)
+        mean = total / tf.reduce_sum(present, axis=1)
+        peak = tf.reduce_max(states + tf.math.log(present), axis=1)
         u, v = tf.split(tf.concat([peak, mean], axis=-1), 2)
         return tf.concat([u + v, tf.abs(u - v)] if self.symmetric else [u, v], axis=-1)
 
@@ -153,7 +153,10 @@ def _swap_texts(states: Tensor) -> Tensor:
     return tf.concat([right, left], axis=0)
 
 
-def _attention(states: Tensor, others: Tensor, cosines: Tensor, cosine_weight: float) -> Tensor:
-    # Padding has a cosine far below -1, which masks it either way.
-    bias = cosine_weight * cosines if cosine_weight else tf.minimum(cosines + 2.0, 0.0)
+def _bias(cosines: Tensor, cosine_weight: float) -> Tensor:
+    """Padding has a cosine far below -1, which masks it either way."""
+    return cosine_weight * cosines if cosine_weight else tf.minimum(cosines + 2.0, 0.0)
+
+
+def _attention(states: Tensor, others: Tensor, bias: Tensor) -> Tensor:
     return tf.nn.softmax(tf.matmul(states, others, transpose_b=True) * states.shape[-1] ** -0.5 + bias)

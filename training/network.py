@@ -5,7 +5,8 @@ Padding is on the right, so a forward LSTM needs no mask until attention and poo
 not used, because it exports as a slow Loop.
 """
 
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +35,11 @@ CONTROL = "control"
 #: A small head that reads the features alone.
 GATE = "gate"
 # The cosine at which a pair is about as likely a duplicate as not.
-EVEN_COSINE = 0.8
+_EVEN_COSINE = 0.8
 _NARROWEST_ROW = 4
+
+#: Each cascade's last layer, and what the discriminator reads of them.
+_Cascades: TypeAlias = tuple[dict[str, Tensor], list[Tensor]]
 
 
 def build_network(
@@ -48,10 +52,9 @@ def build_network(
         "mask": keras.Input((None, 1), name="mask"),
     }
     tokens = _read_tokens(config, featurizer.embedder, inputs)
-    outputs = (_lean_cascades if config.lean else _cascades)(
-        config, tokens, inputs["cosines"], inputs["mask"]
-    )
-    learned = [keras.ops.stop_gradient(x) if config.independent else x for x in outputs.values()]
+    cascades = _lean_cascades if config.lean else _cascades
+    outputs, learned = cascades(config, tokens, inputs["cosines"], inputs["mask"])
+    learned = [keras.ops.stop_gradient(x) if config.independent else x for x in learned]
     extra = []
     if featurizer.feature_names:
         inputs["features"] = keras.Input((len(featurizer.feature_names),), name="features")
@@ -65,14 +68,26 @@ def build_network(
         outputs[name] = _fully_connected(keras.layers.Concatenate()(read), config, name)
     heads = sorted(outputs, key=lambda name: name != DISCRIMINATOR)
     logits = {name: keras.layers.Dense(1, name=name)(outputs[name]) for name in heads}
-    if config.cosine_weight and config.cosine_feature in featurizer.feature_names:
-        at = featurizer.feature_names.index(config.cosine_feature)
-        prior = config.cosine_weight * (inputs["features"][:, at : at + 1] - EVEN_COSINE)
-        logits = {name: logit if name == CONTROL else logit + prior for name, logit in logits.items()}
+    prior = cosine_prior(config, featurizer)
     if GATE in logits:
-        blend = Blend(len(featurizer.feature_names), name="blend")
+        blend = Blend(*prior, name="blend")
         logits |= {head: blend(logits[head], inputs["features"]) for head in (DISCRIMINATOR, GATE)}
+    if prior[0].any():
+        at = featurizer.feature_names.index(config.cosine_feature)
+        added = config.cosine_weight * inputs["features"][:, at : at + 1] + prior[1]
+        logits |= {
+            head: logits[head] + added
+            for head in (CASCADES if GATE in logits else (DISCRIMINATOR, *CASCADES))
+        }
     return keras.Model(inputs, logits)
+
+
+def cosine_prior(config: NetworkConfig, featurizer: Featurizer) -> tuple[NDArray[np.float32], float]:
+    """The slope of each feature, and the offset, of what is added to each logit."""
+    slopes = config.cosine_weight * np.array(
+        [name == config.cosine_feature for name in featurizer.feature_names], np.float32
+    )
+    return slopes, -_EVEN_COSINE * float(slopes.sum())
 
 
 def split_at_pooling(network: Any) -> tuple[Any, Any]:
@@ -98,7 +113,7 @@ def _read_tokens(config: NetworkConfig, embedder: Embedder, inputs: dict[str, Te
     return inputs["tokens"]
 
 
-def _cascades(config: NetworkConfig, tokens: Tensor, cosines: Tensor, mask: Tensor) -> dict[str, Tensor]:
+def _cascades(config: NetworkConfig, tokens: Tensor, cosines: Tensor, mask: Tensor) -> _Cascades:
     """Figure 2."""
 
     def attend(states: Tensor) -> Tensor:
@@ -107,33 +122,34 @@ def _cascades(config: NetworkConfig, tokens: Tensor, cosines: Tensor, mask: Tens
     unigrams = TokenDense(config.width, activation="relu", name="cnn_unigrams")(tokens)
     bigrams = Bigrams(config.width, name="cnn_bigrams")(attend(unigrams))
     attended = _lstm(config, "lstm_after")(attend(_lstm(config, "lstm_before")(tokens)))
-    return {
+    heads = {
         "cnn_attention": _head(bigrams, mask, config, "cnn_attention"),
         "lstm": _head(_lstm(config, "lstm_plain")(tokens), mask, config, "lstm"),
         "lstm_attention": _head(attended, mask, config, "lstm_attention"),
     }
+    return heads, list(heads.values())
 
 
-def _lean_cascades(config: NetworkConfig, tokens: Tensor, cosines: Tensor, mask: Tensor) -> dict[str, Tensor]:
-    """The same, with the plain LSTM as the first of the third cascade, and one attention for both."""
-    unigrams = TokenDense(config.width, activation="relu", name="cnn_unigrams")(tokens)
-    plain = _lstm(config, "lstm_plain")(tokens)
+def _lean_cascades(config: NetworkConfig, tokens: Tensor, cosines: Tensor, mask: Tensor) -> _Cascades:
+    """The same with one LSTM and one attention, which the cascades share.
+
+    The discriminator reads the pooled states, so the cascades' own heads serve only in training.
+    """
+    dense = partial(TokenDense, config.width, activation="relu", use_bias=False)
+    unigrams, plain = dense(name="cnn_unigrams")(tokens), _lstm(config, "lstm_plain")(tokens)
     for_lstm, for_cnn = SharedAttention(config.cosine_attention)(plain, unigrams, cosines)
-    narrowed = TokenDense(config.width, activation="relu", name="narrowing")(for_lstm)
-    states = [
-        Bigrams(config.width, name="cnn_bigrams")(for_cnn),
-        plain,
-        _lstm(config, "lstm_after")(narrowed),
-    ]
+    bigrams = Bigrams(config.width, use_bias=False, name="cnn_bigrams")(for_cnn)
+    states = [bigrams, plain, dense(name="comparison")(for_lstm)]
     # Pooling them side by side takes a third of the operators. It gives four vectors for each cascade.
     pooled = Pooling(config.symmetric)(keras.layers.Concatenate()(states), mask)
     parts = keras.ops.split(
         keras.ops.reshape(pooled, (-1, 4, len(states) * config.width)), len(states), axis=2
     )
-    return {
+    heads = {
         name: _fully_connected(keras.ops.reshape(part, (-1, 4 * config.width)), config, name)
         for name, part in zip(CASCADES, parts, strict=True)
     }
+    return heads, [pooled]
 
 
 def _lstm(config: NetworkConfig, name: str) -> Any:

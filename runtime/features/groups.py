@@ -57,13 +57,6 @@ class Contrast(EdgeGroup):
         columns = [cls.features.index("numbers_changed"), cls.features.index("negation_differs")]
         return kernels.contrast_features(texts, left, right)[:, columns] > 0
 
-    @classmethod
-    def changed_numbers(cls, texts: kernels.Texts, left: Positions, right: Positions) -> Positions:
-        """The pairs in which each text has a number that the other lacks."""
-        return kernels.contrast_features(texts, left, right)[
-            :, cls.features.index("numbers_changed")
-        ].nonzero()[0]
-
 
 class StaticGroup(EdgeGroup):
     """It reads the static table, so it goes with no other embedder."""

@@ -12,7 +12,7 @@ from paracade.errors import ModelError
 from paracade.features import Analysed, Featurizer, Positions
 from paracade.features.groups import Contrast
 from paracade.featurizer_ext import kernels
-from paracade.model import caps, characters, long_words, stand_ins, windows
+from paracade.model import caps, characters, long_words, windows
 from paracade.model.folder import Model
 from paracade.model.gate import Gate
 from paracade.model.graph import Graph
@@ -42,8 +42,6 @@ class Scorer:
         scores, unusual = self._score(analysed, left, right, self.manifest.max_tokens)
         if len(unusual):
             scores[unusual] = self._correct(analysed, left[unusual], right[unusual], scores[unusual])
-        if self._reads_words:
-            stand_ins.cap(analysed, left, right, scores, self._rescore)
         return scores
 
     def score_texts(self, texts: list[Normalised]) -> NDArray[np.float32]:

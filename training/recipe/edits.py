@@ -12,6 +12,15 @@ from paracade.training.recipe.same_meaning import SAME_MEANING, SURFACE, rewordi
 
 # Some edits fit one text in hundreds.
 _TRIES = 600
+# Each with its percentage of the slotted pairs. The rest are copies of the changed ones.
+_CHANGED_SLOTS = {
+    slots.changed_details: 11,
+    slots.changed_names: 13,
+    slots.changed_numbers: 15,
+    slots.changed_particles: 4,
+    slots.changed_prepositions: 4,
+}
+_KEPT_SLOTS = {slots.changed_phrases: 20, slots.changed_codes: 10}
 
 
 def edited_copies(editor: Editor, count: int) -> Pairs:
@@ -31,13 +40,15 @@ def framed_pairs(editor: Editor, count: int) -> Pairs:
 
 def slotted_pairs(editor: Editor, count: int) -> Pairs:
     """A text with a detail is also shown beside a copy, so that having one gives no label away."""
-    details = list(islice(slots.changed_details(editor), count // 4))
-    same = [(a, _choose(editor, SAME_MEANING)(editor, a)) for a, _ in details[::2]]
-    same += [
-        *islice(slots.changed_phrases(editor), count // 2),
-        *islice(slots.changed_codes(editor), count // 8),
+    changed = [
+        pair for make, share in _CHANGED_SLOTS.items() for pair in islice(make(editor), count * share // 100)
     ]
-    return Pairs.from_rows([*((a, b, 0) for a, b in details), *((*_dress(editor, a, b), 1) for a, b in same)])
+    same = [(a, _choose(editor, SAME_MEANING)(editor, a)) for a, _ in changed[::2]]
+    same += [
+        pair for make, share in _KEPT_SLOTS.items() for pair in islice(make(editor), count * share // 100)
+    ]
+    labelled = ((changed, 0), (same, 1))
+    return Pairs.from_rows((*_dress(editor, a, b), label) for pairs, label in labelled for a, b in pairs)
 
 
 def strangers(editor: Editor, count: int) -> Pairs:

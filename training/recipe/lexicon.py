@@ -15,6 +15,7 @@ from paracade.training.recipe.wordnet import open_wordnet, read_stop_words
 
 _COMMON_WORDS = 20_000
 _SLOT_WORDS = 6_000
+_SAYABLE = re.compile("(?:[^aeiouy]{0,3}[aeiouy]{1,2}){2,}[^aeiouy]{0,3}")
 
 
 class Lexicon:
@@ -26,6 +27,11 @@ class Lexicon:
             word
             for word, _ in counts.most_common(_COMMON_WORDS)
             if word not in self._stop_words and word in self.relations.rows
+        ]
+        self._rare = [
+            word
+            for word, uses in counts.items()
+            if uses > 1 and len(word) < 13 and word not in self.relations.rows and _SAYABLE.fullmatch(word)
         ]
         self._rank = {word: rank for rank, word in enumerate(self._words)}
         self._vectors = self.relations.vectors[[self.relations.rows[word] for word in self._words]]
@@ -98,6 +104,10 @@ class Lexicon:
     def common_word(self, share: float) -> str:
         """The word that is `share` of the way through the common words, most frequent first."""
         return self._words[int(share * len(self._words))]
+
+    def rare_word(self, share: float) -> str:
+        """One of the words in use that the table has only in pieces. Most are names."""
+        return self._rare[int(share * len(self._rare))]
 
     def any_word(self, part: str, share: float) -> str:
         """The same among the nouns and names ("n"), the plain verbs ("v") or the adjectives ("a")."""

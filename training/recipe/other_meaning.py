@@ -154,11 +154,19 @@ def other_word(editor: Editor, text: str) -> str:
     def options(word: str) -> list[str]:
         if not lexicon.is_content(word) or not lexicon.is_telling(word):
             return []
+        if lexicon.is_noun(word) and random.random() < 0.1:
+            return [lexicon.rare_word(random.random())]
         return (lexicon.relatives(word) if random.random() < 0.7 else []) or [
             lexicon.common_word(random.random() ** 2)
         ]
 
     return editor.replace_word(text, options)
+
+
+def other_last_word(editor: Editor, text: str) -> str:
+    """The end is also where noise goes, and so it needs more examples than any other place."""
+    head, space, last = text.rpartition(" ")
+    return head + space + other_word(editor, last)
 
 
 def swapped_roles(editor: Editor, text: str) -> str:
@@ -216,6 +224,7 @@ OTHER_MEANING: dict[Edit, float] = SMALL_CHANGES | {
     prefixed: 1.5,
     detail: 1.5,
     other_word: 5,
+    other_last_word: 2,
     near_word: 0.8,
     swapped_phrases: 0.7,
     swapped_roles: 2,

@@ -21,6 +21,7 @@ _AFTER = (
     "sent from my phone|sent from my ipad|sent via mobile|(video)|(photos)|[updated]|read more|full story|"
     "click here|link in bio|check it out|please share|please retweet|(edited)|report|any help appreciated"
 ).split("|")
+_CONSONANTS = "bcdfghjklmnpqrstvwxz"
 _OUTLETS = "news times post daily herald journal tribune today online blog magazine".split()
 
 
@@ -80,13 +81,22 @@ def disguise(editor: Editor, text: str) -> str:
     return text
 
 
+def random_code(editor: Editor) -> str:
+    random, letters = editor.random, string.ascii_lowercase
+    alphabet = random.choice([letters, letters + string.digits, _CONSONANTS, "abcdef" + string.digits])
+    code = random.choices(alphabet, k=random.randint(4, 9))
+    # With no letter it would be a number, which is no noise.
+    code[random.randrange(len(code))] = random.choice(alphabet[:6])
+    return "".join(code)
+
+
 def noise(editor: Editor, text: str) -> str:
     """What spammers and bots add so that no two posts are the same. It is never a bare number."""
     random = editor.random
     added = random.choice(
         [
-            "".join(random.choices(string.ascii_lowercase + string.digits, k=random.randint(3, 9))),
-            "".join(random.choices("bcdfghjklmnpqrstvwxz", k=random.randint(4, 7))),
+            random_code(editor),
+            random_code(editor),
             "".join(random.choices(_EMOJI, k=random.randint(1, 3))),
             " ".join(f"#{editor.lexicon.common_word(random.random())}" for _ in range(random.randint(1, 4))),
             random.choice(_EMOJI) * random.randint(1, 4),
