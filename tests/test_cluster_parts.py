@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,9 @@ from paracade import InputError
 from paracade.cli.partitions import find_partitions, staging
 from paracade.cluster import families
 from paracade.cluster.layout import PROBES, Layout
+from paracade.dedup.effort import effort_for
+from paracade.dedup.joining import add_partners
+from paracade.search.neighbours import Neighbours
 
 
 def vectors(count, seed=0):
@@ -26,6 +31,20 @@ def test_near_vectors_meet_wherever_their_rows_are():
     layout = Layout.fit(points, rows, 30)
     homes, visits = layout.pieces(points, rows)[:, :1], layout.pieces(moved, rows + 2**40)
     assert (homes == visits[:, :1]).mean() < 0.9 < 0.98 < (homes == visits).any(axis=1).mean()
+
+
+def test_a_text_is_linked_to_its_neighbours_representative_if_not_to_the_neighbour():
+    matches, nearest = {(1, 0), (2, 1), (3, 0)}, np.array([[-1], [0], [1], [2], [2]])
+    pool = SimpleNamespace(
+        effort=effort_for(5),
+        vectors=nearest,
+        promises=lambda block, found: 2.0 * (found.rows >= 0),
+        score=lambda left, right: [pair in matches for pair in zip(left, right, strict=True)],
+    )
+    partners = np.full(5, -1)
+    for block in np.split(np.arange(5), [2]):
+        add_partners(pool, block, Neighbours(nearest[block], nearest[block]), 0.5, partners)
+    assert partners.tolist() == [-1, 0, 1, 0, -1]
 
 
 def test_a_huge_family_is_divided_and_each_part_has_its_earliest_text(monkeypatch):

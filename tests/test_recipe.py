@@ -154,7 +154,8 @@ def test_mined_pairs_follow_the_judge_except_across_a_changed_number():
     by_teacher = Judge(np.float32([0] * len(FEATURIZER.feature_names) + [10]), np.float32([-7]))
     pairs = mining.judged(corpus, mined, FEATURIZER, by_teacher)
     logits, cosines = logit(pairs.labels) - pairs.shifts, mining.evidence(corpus, pairs, FEATURIZER)[:, -1]
-    assert np.corrcoef(logits, cosines)[0, 1] > 0.95
+    penalties = mining._SHARPNESS * (10 * cosines - 7) - logits
+    assert set(penalties.round(2).tolist()) == {0, mining._FRAME_PENALTY}
     assert logits.min() < -4 < 1 < logits.max()
     numbered = set(texts[-2:])
     assert [numbered in [{a, b} for a, b, _ in found.rows()] for found in (mined, pairs)] == [True, False]

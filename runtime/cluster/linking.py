@@ -9,7 +9,7 @@ from paracade.cluster.layout import Layout
 from paracade.cluster.records import texts_of, vectors_of
 from paracade.cluster.workers import Loader
 from paracade.dedup.effort import Effort
-from paracade.dedup.joining import first_matches
+from paracade.dedup.joining import add_partners
 from paracade.dedup.pool import Pool
 from paracade.dedup.run import Settings
 from paracade.search.vectors import Vectors
@@ -40,5 +40,5 @@ def link(visits: pd.DataFrame, load: Loader, settings: Settings, effort: Effort)
         for start in range(0, len(visits), _BLOCK):
             block = np.arange(start, min(start + _BLOCK, len(visits)))
             found = pool.search(block, starts[block], ends[block])
-            partners[block] = first_matches(pool, block, found, settings.threshold)
+            add_partners(pool, block, found, settings.threshold, partners)
     return pd.DataFrame({"row": rows[partners >= 0], "earlier": rows[partners[partners >= 0]]})

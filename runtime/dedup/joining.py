@@ -93,13 +93,26 @@ def best_neighbours(pool: Pool, block: Positions, found: Neighbours) -> Best:
     return _best_of(pool, block, found, pool.promises(block, found) >= pool.effort.least_promise)
 
 
-def first_matches(pool: Pool, block: Positions, found: Neighbours, threshold: float) -> Positions:
-    """The neighbour that each text would join if all were kept, or -1."""
-    partners = np.full(len(block), -1)
-    for chosen in _to_try(pool, block, found):
-        best = _best_of(pool, block, found, chosen & (partners < 0)[:, None])
-        partners = np.where(best.scores >= np.float32(threshold), best.rows, partners)
-    return partners
+def add_partners(
+    pool: Pool, block: Positions, found: Neighbours, threshold: float, partners: Positions
+) -> None:
+    """For each text of the block, an earlier one that it matches, or -1. Give it each block in turn.
+
+    A text that matches no neighbour may still match a neighbour's representative. The end of the neighbour's
+    chain of partners stands in for that.
+    """
+
+    def try_among(candidates: Neighbours, chosen: NDArray[np.bool_]) -> None:
+        best = _best_of(pool, block, candidates, chosen & (partners[block] < 0)[:, None])
+        partners[block] = np.where(best.scores >= np.float32(threshold), best.rows, partners[block])
+
+    is_first, is_fallback = _to_try(pool, block, found)
+    try_among(found, is_first)
+    try_among(found, is_fallback)
+    roots = np.where((is_first | is_fallback) & (partners[block] < 0)[:, None], found.rows, -1)
+    while (climbs := (roots >= 0) & (partners[roots] >= 0)).any():
+        roots[climbs] = partners[roots[climbs]]
+    try_among(found._replace(rows=roots), (roots >= 0) & (roots != found.rows))
 
 
 def _to_try(pool: Pool, block: Positions, found: Neighbours) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
