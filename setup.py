@@ -23,7 +23,6 @@ kernels = Extension(
 setup(
     install_requires=[
         "click>=8.2",
-        "faiss-cpu>=1.11",
         "numpy>=1.26",
         f"{ONNXRUNTIME}>=1.21",
         "rapidfuzz>=3.9",

@@ -201,9 +201,12 @@ def gate_scores(
 ) -> NDArray[np.float32]:
     """sigmoid(relu(features @ hidden.T + biases) @ weights + bias), for each pair by itself."""
 
-def plain_form(text: str) -> str | None:
-    """The text in lower case with single spaces, or None unless it is printable ASCII of at most 2,048
-    characters with no sign of markup, a link or a mention."""
+def plain_form(text: str, drops_mentions: bool = False) -> str | None:
+    """What the normaliser makes of a common kind of text, or None for any other.
+
+    Such a text has at most 2,048 characters: printable ASCII, curly quotes, "…" and emoji. It has no sign
+    of a link, no markup but "&amp;", and no mentions but those between spaces that `drops_mentions` drops.
+    """
 
 def is_undisguised(text: str) -> bool:
     """Whether it is ASCII with no sign of a stand-in for a letter, a stretched letter or spaced letters."""
@@ -236,4 +239,17 @@ def nearest(
     A query sees the rows from its start to before its end that have `label`. The best comes first, and the
     lower row among equals. Unused places hold -1 and `floor`. No vector may be longer than 180.
     `portable` leaves out the vector instructions that are chosen at run time.
+    """
+
+def nearest_in_ranges(
+    queries: NDArray[np.int8],
+    rows: NDArray[np.int8],
+    names: NDArray[np.int64],
+    visits: NDArray[np.int64],
+    count: int,
+    floor: int,
+) -> tuple[NDArray[np.int64], NDArray[np.int16]]:
+    """As `nearest`, with `names` in place of the rows' positions.
+
+    `visits` is [n, 3]: a query, and the start and end of rows that it sees. Their order does not matter.
     """

@@ -8,7 +8,7 @@ from cpython.unicode cimport PyUnicode_AsUCS4, PyUnicode_GET_LENGTH
 from libc.math cimport expf, log1pf, log2f, logf, sqrt, sqrtf
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 import numpy as np
 

@@ -1,9 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from paracade.featurizer_ext import kernels
+from paracade.search.cells import Cells
+from paracade.search.centres import fit_centres, nearest_centres
 from paracade.search.screen import is_fragment, numbers_allow
 from paracade.search.vectors import LENGTH
 from paracade.text.disguises import undisguise
@@ -33,12 +37,51 @@ def test_nearest_agrees_with_sorting_every_product(seed, size, count, floor, por
         assert dots[query].tolist() == products[best].tolist() + [floor] * (count - len(best))
 
 
+@given(st.integers(0, 2**32), st.integers(1, 900), st.integers(1, 12), st.integers(-17000, 3000))
+def test_nearest_in_ranges_agrees_with_sorting_every_product(seed, size, count, floor):
+    random = np.random.default_rng(seed)
+    queries, rows = np.split(vectors(random, size + 3, 40), [3])
+    names, ranges = random.permutation(size), np.sort(random.integers(size + 1, size=6)).reshape(3, 2)
+    visits = random.permutation([(query, *seen) for query in range(3) for seen in ranges[query:]])
+    found, dots = kernels.nearest_in_ranges(queries, rows, names, visits, count, floor)
+    for query, products in enumerate(queries.astype(int) @ rows.astype(int).T):
+        seen = [(-products[row], names[row]) for ends in ranges[query:] for row in range(*ends)]
+        best = sorted([pair for pair in seen if -pair[0] > floor] + [(-floor, -1)] * count)[:count]
+        assert list(zip(-dots[query], found[query], strict=True)) == best
+
+
+def test_centres_move_to_their_vectors_and_a_spare_one_stays():
+    points = vectors(np.random.default_rng(0), 200, 3)
+    centres = fit_centres(points, 20, 2)
+    assert np.abs(centres[nearest_centres(points, centres, 1)[:, 0]] - points).max() <= 1
+    assert np.linalg.norm(centres, axis=1) == pytest.approx(LENGTH, abs=3)
+    spread = vectors(np.random.default_rng(0), 2000, 2000)
+    fits = [(spread.astype(int) @ fit_centres(spread, 20, steps).T).max(axis=1).mean() for steps in (0, 1, 5)]
+    assert fits[0] < fits[1] < fits[2]
+
+
+def test_cells_find_the_rows_that_were_added_and_no_others():
+    points = np.unique(vectors(np.random.default_rng(0), 3000, 3000), axis=0)
+    rows = 100 + np.arange(len(points))
+    with ThreadPoolExecutor(2) as threads:
+        cells = Cells(points, 100, 0, threads)
+        cells.add(rows[::3])
+        cells.add(rows[1::3])
+        found = cells.search(points).rows
+    assert (found[::3] == rows[::3, None]).any(axis=1).mean() > 0.99
+    assert (found[1::3] == rows[1::3, None]).any(axis=1).mean() > 0.99
+    assert not np.isin(found, rows[2::3]).any()
+
+
 def test_nearest_refuses_rows_that_do_not_exist():
     rows, labels = np.zeros((3, kernels.SEARCH_WIDTH), np.int8), np.zeros(3, np.int32)
     with pytest.raises(IndexError):
         kernels.nearest(rows[:1], rows, np.array([0]), np.array([4]), labels, 0, 1, 0)
     with pytest.raises(ValueError, match="do not fit"):
         kernels.nearest(rows[:1], rows, np.array([0]), np.array([3]), labels[:2], 0, 1, 0)
+    for visit in ([1, 0, 3], [0, 0, 4], [0, 2, 1]):
+        with pytest.raises(IndexError):
+            kernels.nearest_in_ranges(rows[:1], rows, np.arange(3), np.array([visit]), 1, 0)
 
 
 @given(st.lists(st.text(max_size=40), min_size=1, max_size=5))

@@ -159,14 +159,6 @@ def test_senses_must_fit_the_table():
         kernels.Lexemes(kernels.Embedded(tokens, kernels.Table(*ARRAYS)), SENSES[1:])
 
 
-@given(st.lists(st.sampled_from([*"aW. <&@/`\t\x7fé", "www", "  "]), max_size=8).map("".join))
-def test_a_plain_text_only_loses_its_case_and_spacing(text):
-    is_plain = (
-        text.isascii() and text.isprintable() and not set(text) & set("<&@/`") and "www." not in text.lower()
-    )
-    assert kernels.plain_form(text) == (" ".join(text.lower().split()) if is_plain else None)
-
-
 @given(st.text("ab .*-'1é", max_size=12))
 def test_no_ordinary_pair_has_spaced_letters_or_other_characters(text):
     (is_ordinary,) = kernels.ordinary_pairs([text, "two words"], np.int32([2, 2]), FIRST, SECOND)

@@ -5,10 +5,11 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paracade.errors import InputError
+from paracade.featurizer_ext.kernels import plain_form
 from paracade.text import Normalised, Normaliser, letters
 from paracade.text.letters import compose, has_invisible, has_look_alikes
 
@@ -326,3 +327,27 @@ def test_the_letter_table_is_what_its_script_builds(tmp_path):
     script.TARGET = tmp_path / "letters.json"
     script.main()
     assert script.TARGET.read_text(encoding="utf-8") == committed
+
+
+def the_long_way(normaliser, text):
+    cased = normaliser.cased(text)
+    return cased._replace(text=unicodedata.normalize("NFC", cased.text.casefold()))
+
+
+@settings(max_examples=3000)
+@given(
+    st.lists(
+        st.sampled_from([*"aW5._-: <&@/`\t…’“\ufe0f🔥é", "www", "amp;", "&amp; ", " @a ", "@ "]), max_size=7
+    ),
+    st.sampled_from([(), ("links",), ("mentions",), ("links", "mentions")]),
+)
+def test_the_short_cut_for_plain_text_changes_nothing(parts, ignore):
+    normaliser, text = Normaliser(ignore), "".join(parts)
+    assert normaliser(text) == normaliser.each([text], normaliser)[0] == the_long_way(normaliser, text)
+
+
+def test_every_character_that_takes_the_short_cut_is_read_as_it_would_be_the_long_way():
+    texts = [f"A{chr(code)}b" for code in range(0x20000)]
+    plain = [text for text in texts if plain_form(text) is not None]
+    assert list(map(plain_form, plain)) == [the_long_way(Normaliser(), text).text for text in plain]
+    assert plain_form("@ann It’s R &amp; B… ❤\ufe0f @ Joe's", True) == "it's r & b... ❤ @ joe's"

@@ -27,7 +27,7 @@ def main(data: Path, peer_python: str, static_model: str | None, work: Path, out
     tweets = data / "texts" / "tweets_100k.txt"
     results["tweets"] = speed = {name: systems.cost(name, tweets) for name in quality}
     results["growth"] = growth = _growth(systems, real_texts(data, 500_000))
-    results["machine"] = machine("faiss-cpu") | systems.versions
+    results["machine"] = machine() | systems.versions
 
     def ratio(runs: dict[str, Any], a: str, b: str) -> float:
         return float(runs[a]["seconds"] / runs[b]["seconds"])

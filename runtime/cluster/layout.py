@@ -4,13 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from paracade.analysed import Positions
-from paracade.featurizer_ext import kernels
-from paracade.search.vectors import LENGTH
+from paracade.search.centres import fit_centres, nearest_centres
 
 #: A text is kept in its nearest cell, and looks for neighbours in this many.
 PROBES = 4
@@ -43,12 +41,7 @@ class Layout:
 
     @classmethod
     def fit(cls, vectors: NDArray[np.int8], rows: Positions, cells: int) -> Self:
-        faiss.omp_set_num_threads(1)
-        kmeans = faiss.Kmeans(
-            vectors.shape[1], cells, niter=_ITERATIONS, spherical=True, min_points_per_centroid=1
-        )
-        kmeans.train(vectors.astype(np.float32))
-        centres = np.rint(LENGTH * np.asarray(kmeans.centroids)).astype(np.int8)
+        centres = fit_centres(vectors, cells, _ITERATIONS)
         places = np.sort(_places(vectors, rows, centres), axis=None)
         cuts = []
         for cell, found in enumerate(np.split(places, places.searchsorted(np.arange(1, cells)))):
@@ -67,9 +60,7 @@ def _places(vectors: NDArray[np.int8], rows: Positions, centres: NDArray[np.int8
     k-means cannot split a flood of texts with nearly one vector. The fraction is a projection, so that a cut
     parts few neighbours. The row breaks its ties, so that equal vectors can be cut apart too.
     """
-    count, labels = len(vectors), np.zeros(len(centres), np.int32)
-    ranges = np.zeros(count, np.int64), np.full(count, len(centres))
-    cells, _ = kernels.nearest(vectors, centres, *ranges, labels, 0, min(PROBES, len(centres)), -(2**15))
+    cells = nearest_centres(vectors, centres, PROBES)
     signs = np.where(scatter(np.arange(vectors.shape[1])) < 0.5, 1, -1).astype(np.int16)
     fractions = 0.5 + (vectors @ signs + scatter(rows * 3 + 1)) / 2**16
     places: NDArray[np.float64] = cells + fractions[:, None]

@@ -3,18 +3,16 @@
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paracade.analysed import Positions
 from paracade.dedup.pool import Pool
+from paracade.search.cells import Cells
 from paracade.search.neighbours import Neighbours
 from paracade.search.vectors import LENGTH
-
-if TYPE_CHECKING:
-    from paracade.search.cells import Cells
 
 Blocks: TypeAlias = Generator[tuple[Positions, Neighbours], None, None]
 _BLOCK = 4096
@@ -36,8 +34,7 @@ def within(pool: Pool, groups: Positions) -> Blocks:
             inner = pool.search(block, np.full_like(block, block[0]), block)
             found = cells.search(pool.vectors[block]).merge(inner)
             yield block, found
-            fresh = block[found.dots[:, -1] < _CROWDED]
-            cells.add(pool.vectors[fresh], fresh)
+            cells.add(block[found.dots[:, -1] < _CROWDED])
 
 
 def against(pool: Pool, reference_groups: Positions, groups: Positions) -> Blocks:
@@ -51,7 +48,7 @@ def against(pool: Pool, reference_groups: Positions, groups: Positions) -> Block
             reference = np.arange(starts[run[0]], ends[run[0]])
             cells = _cells(pool, reference)
             for block in _blocks(reference):
-                cells.add(pool.vectors[block], block)
+                cells.add(block)
         for block in _blocks(run):
             at = block + len(reference_groups)
             found = cells.search(pool.vectors[at]) if cells else pool.search(at, starts[block], ends[block])
@@ -81,8 +78,5 @@ def _blocks(run: Positions) -> Iterator[Positions]:
     return (run[start : start + _BLOCK] for start in range(0, len(run), _BLOCK))
 
 
-def _cells(pool: Pool, rows: Positions) -> "Cells":
-    # Imported here because faiss takes a while to load, and most runs do not need it.
-    from paracade.search.cells import Cells
-
-    return Cells(pool.vectors[rows[0] : rows[-1] + 1], pool.floor, pool.threads)
+def _cells(pool: Pool, rows: Positions) -> Cells:
+    return Cells(pool.vectors[rows[0] : rows[-1] + 1], int(rows[0]), pool.floor, pool.threads)

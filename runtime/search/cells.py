@@ -1,67 +1,57 @@
-"""Approximate search, for sets too large for the exact one: faiss's inverted file over k-means cells."""
+"""Approximate search, for sets too large for the exact one: an inverted file over k-means cells.
+
+It is not faiss's, which took four times as long. That one converts int8 vectors to floats, and reads a cell
+from memory anew for each query.
+"""
 
 import math
 from concurrent.futures import Executor
-from typing import Any
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from paracade.analysed import Positions
+from paracade.featurizer_ext import kernels
+from paracade.search.centres import fit_centres, nearest_centres
 from paracade.search.neighbours import CANDIDATES, Neighbours
 
 _CELLS_PER_ROOT = 2
 _PROBES = 10
 _SAMPLE_PER_CELL = 32
 _ITERATIONS = 5
-_QUERIES = 256
+_QUERIES = 1024
 
 
 class Cells:
-    """It starts empty, with cells that fit `sample`.
+    """It has room for `vectors`, which are the rows from `first` on, and starts empty."""
 
-    Each batch runs on one of the pool's threads, never on faiss's own OpenMP threads. So results do not
-    depend on the thread count, and the caller's own settings for faiss are left alone.
-    """
+    def __init__(self, vectors: NDArray[np.int8], first: int, floor: int, pool: Executor) -> None:
+        self._vectors, self._first, self._floor, self._pool = vectors, first, floor, pool
+        count = math.ceil(_CELLS_PER_ROOT * len(vectors) ** 0.5)
+        sample = np.random.default_rng(0).permutation(len(vectors))[: _SAMPLE_PER_CELL * count]
+        self._centres = fit_centres(vectors[sample], count, _ITERATIONS, pool.map)
+        self._homes = nearest_centres(vectors, self._centres, 1, pool.map)[:, 0]
+        sizes = np.bincount(self._homes, minlength=len(self._centres))
+        self._starts = np.cumsum(sizes) - sizes
+        self._ends = self._starts.copy()
+        self._stored, self._rows = np.empty_like(vectors), np.empty(len(vectors), np.int64)
 
-    def __init__(self, sample: NDArray[np.int8], floor: int, pool: Executor) -> None:
-        self._floor, self._pool = floor, pool
-        self._index = pool.submit(_trained, sample).result()
-
-    def add(self, vectors: NDArray[np.int8], rows: Positions) -> None:
-        def add() -> None:
-            faiss.omp_set_num_threads(1)
-            self._index.add_with_ids(vectors.astype(np.float32), rows)
-
-        self._pool.submit(add).result()
+    def add(self, rows: Positions) -> None:
+        """Each row at most once."""
+        own = rows[self._homes[rows - self._first].argsort(kind="stable")] - self._first
+        homes = self._homes[own]
+        places = self._ends[homes] + np.arange(len(own)) - homes.searchsorted(homes)
+        self._stored[places], self._rows[places] = self._vectors[own], own + self._first
+        self._ends += np.bincount(homes, minlength=len(self._ends))
 
     def search(self, queries: NDArray[np.int8]) -> Neighbours:
         batches = (queries[start : start + _QUERIES] for start in range(0, len(queries), _QUERIES))
         return Neighbours.stack(self._pool.map(self._search, batches))
 
-    def _search(self, queries: NDArray[np.int8]) -> Neighbours:
-        faiss.omp_set_num_threads(1)
-        dots, rows = self._index.search(queries.astype(np.float32), CANDIDATES)
-        rows[dots <= self._floor] = -1
-        dots = np.maximum(dots, self._floor).astype(np.int16)
-        order = np.lexsort((rows, -dots))
-        return Neighbours(np.take_along_axis(rows, order, 1), np.take_along_axis(dots, order, 1))
-
-
-def _trained(vectors: NDArray[np.int8]) -> Any:
-    faiss.omp_set_num_threads(1)
-    count, width = math.ceil(_CELLS_PER_ROOT * len(vectors) ** 0.5), vectors.shape[1]
-    index = faiss.IndexIVFScalarQuantizer(
-        faiss.IndexFlatIP(width),
-        width,
-        count,
-        faiss.ScalarQuantizer.QT_8bit_direct_signed,
-        faiss.METRIC_INNER_PRODUCT,
-        False,  # It stores the vectors as they are, not their offsets from a centre.
-    )
-    index.cp.niter, index.cp.spherical, index.cp.min_points_per_centroid = _ITERATIONS, True, 1
-    index.nprobe = _PROBES
-    sample = np.random.default_rng(0).permutation(len(vectors))[: _SAMPLE_PER_CELL * count]
-    index.train(vectors[sample].astype(np.float32))
-    return index
+    def _search(self, queries: NDArray[np.int8]) -> tuple[Positions, NDArray[np.int16]]:
+        probes = nearest_centres(queries, self._centres, _PROBES)
+        # In the cells' order, so that a cell stays in the cache for all its visitors.
+        order = probes.argsort(axis=None)
+        cells, visitors = probes.ravel()[order], order // probes.shape[1]
+        visits = np.column_stack([visitors, self._starts[cells], self._ends[cells]])
+        return kernels.nearest_in_ranges(queries, self._stored, self._rows, visits, CANDIDATES, self._floor)

@@ -1,6 +1,7 @@
 """The normaliser: what is left of a text once the differences that readers do not see are gone."""
 
 from collections.abc import Callable, Iterable
+from itertools import repeat
 from typing import NamedTuple
 
 from paracade.errors import InputError
@@ -33,17 +34,18 @@ class Normaliser:
             if kind not in PATTERNS:
                 raise InputError(f"Cannot ignore {kind!r}. Choose from {', '.join(map(repr, PATTERNS))}.")
         self._keeps_numbers = "numbers" not in self.ignore
+        self._drops_mentions = "mentions" in self.ignore
 
     def __call__(self, text: str) -> Normalised:
-        if self._keeps_numbers and (plain := plain_form(text)) is not None:
+        if self._keeps_numbers and (plain := plain_form(text, self._drops_mentions)) is not None:
             return Normalised(plain)
         cased, literal, *_ = self.cased(text)
         # Case folding can leave a letter decomposed.
         return Normalised(compose("NFC", cased.casefold()), literal)
 
     def is_plain(self, text: str) -> bool:
-        """Whether case and spacing are all that there is to normalise, as in most texts."""
-        return self._keeps_numbers and plain_form(text) is not None
+        """Whether it is ASCII from which nothing is left out, as most texts are."""
+        return self._keeps_numbers and text.isascii() and plain_form(text) is not None
 
     def each(self, texts: list[str], otherwise: Callable[[str], Normalised]) -> list[Normalised]:
         """The plain texts with no Python call for each, and the rest through `otherwise`."""
@@ -51,7 +53,7 @@ class Normaliser:
             return list(map(otherwise, texts))
         return [
             otherwise(text) if plain is None else tuple.__new__(Normalised, (plain, False, "", ""))
-            for text, plain in zip(texts, map(plain_form, texts), strict=True)
+            for text, plain in zip(texts, map(plain_form, texts, repeat(self._drops_mentions)), strict=True)
         ]
 
     def cased(self, text: str) -> Normalised:

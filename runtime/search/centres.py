@@ -1,0 +1,43 @@
+"""Spherical k-means on search vectors, by the exact int8 search."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paracade.analysed import Positions
+from paracade.featurizer_ext import kernels
+from paracade.search.vectors import LENGTH
+
+#: `map`, or an executor's.
+Mapper: TypeAlias = Callable[..., Iterable[Positions]]
+_BATCH = 1024
+
+
+def fit_centres(
+    sample: NDArray[np.int8], count: int, iterations: int, each: Mapper = map
+) -> NDArray[np.int8]:
+    """At most `count`. A centre that no vector is nearest to stays where it is."""
+    centres = sample[np.random.default_rng(0).permutation(len(sample))[:count]]
+    for _ in range(iterations):
+        homes = nearest_centres(sample, centres, 1, each)[:, 0]
+        order = homes.argsort()
+        used, starts = np.unique(homes[order], return_index=True)
+        sums = np.array([part.sum(axis=0) for part in np.split(sample[order], starts[1:])])
+        centres[used] = np.rint(LENGTH * sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1))
+    return centres
+
+
+def nearest_centres(
+    vectors: NDArray[np.int8], centres: NDArray[np.int8], count: int, each: Mapper = map
+) -> Positions:
+    """[vectors, count], with the nearest first. It has fewer columns if there are fewer centres."""
+    labels, count = np.zeros(len(centres), np.int32), min(count, len(centres))
+
+    def search(start: int) -> Positions:
+        batch = vectors[start : start + _BATCH]
+        starts = np.zeros(len(batch), np.int64)
+        return kernels.nearest(batch, centres, starts, starts + len(centres), labels, 0, count, -(2**15))[0]
+
+    return np.concatenate(list(each(search, range(0, len(vectors) or 1, _BATCH))))
