@@ -64,7 +64,62 @@ __attribute__((target("avx2"))) static int avx2_dots(
     return best;
 }
 
-static Dots fastest_dots(void) { return __builtin_cpu_supports("avx2") ? avx2_dots : portable_dots; }
+#define WITH_VNNI __attribute__((target("avx512bw,avx512vnni")))
+
+/* dpbusd takes one unsigned side, so 128 is added to the row. The sums wrap in 16 bits until that is undone. */
+WITH_VNNI static inline __m512i raised_sums(__m512i low, __m512i high, const int8_t* row) {
+    __m512i lift = _mm512_set1_epi8(-128), sum = _mm512_setzero_si512();
+    sum = _mm512_dpbusd_epi32(sum, _mm512_xor_si512(_mm512_loadu_si512(row), lift), low);
+    return _mm512_dpbusd_epi32(sum, _mm512_xor_si512(_mm512_loadu_si512(row + 64), lift), high);
+}
+
+WITH_VNNI static int vnni_dots(const int8_t* query, const int8_t* rows, int count, int16_t* out) {
+    static const int8_t zeros[SEARCH_WIDTH] = {0};
+    if (count < 8) return portable_dots(query, rows, count, out);
+    __m512i low = _mm512_loadu_si512(query), high = _mm512_loadu_si512(query + 64);
+    __m128i excess = _mm_set1_epi16((int16_t)_mm512_reduce_add_epi32(raised_sums(low, high, zeros)));
+    __m128i peaks = _mm_set1_epi16(INT16_MIN);
+    for (int next = 0; next < count; next += 8) {
+        int i = next + 8 <= count ? next : count - 8;
+        __m512i twos[4];
+        for (int j = 0; j < 4; j++) {
+            __m512i a = raised_sums(low, high, rows + (i + 2 * j) * SEARCH_WIDTH);
+            __m512i b = raised_sums(low, high, rows + (i + 2 * j + 1) * SEARCH_WIDTH);
+            twos[j] = _mm512_mask_blend_epi16(0xAAAAAAAA, a, _mm512_slli_epi32(b, 16));
+        }
+        __m512i first = _mm512_add_epi16(
+            _mm512_unpacklo_epi32(twos[0], twos[1]), _mm512_unpackhi_epi32(twos[0], twos[1]));
+        __m512i last = _mm512_add_epi16(
+            _mm512_unpacklo_epi32(twos[2], twos[3]), _mm512_unpackhi_epi32(twos[2], twos[3]));
+        __m512i all = _mm512_add_epi16(_mm512_unpacklo_epi64(first, last), _mm512_unpackhi_epi64(first, last));
+        __m256i half = _mm256_add_epi16(_mm512_castsi512_si256(all), _mm512_extracti64x4_epi64(all, 1));
+        __m128i sums = _mm_add_epi16(_mm256_castsi256_si128(half), _mm256_extracti128_si256(half, 1));
+        sums = _mm_sub_epi16(sums, excess);
+        _mm_storeu_si128((__m128i*)(out + i), sums);
+        peaks = _mm_max_epi16(peaks, sums);
+    }
+    /* Flipping all bits but the sign makes the largest the least unsigned value. */
+    __m128i flip = _mm_set1_epi16(INT16_MAX);
+    return (int16_t)(_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_xor_si128(peaks, flip))) ^ INT16_MAX);
+}
+
+static Dots fastest_dots(int wide) {
+    if (wide && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni")) return vnni_dots;
+    return __builtin_cpu_supports("avx2") ? avx2_dots : portable_dots;
+}
 #else
-static Dots fastest_dots(void) { return portable_dots; }
+static Dots fastest_dots(int wide) { return portable_dots; }
 #endif
+
+/* The first place from `at` on whose product is at least `least`, or `count`. */
+static inline int next_reaching(const int16_t* dots, int at, int count, int16_t least) {
+#if defined(__GNUC__) && defined(__x86_64__)
+    for (; at + 8 <= count; at += 8) {
+        __m128i below = _mm_cmplt_epi16(_mm_loadu_si128((const __m128i*)(dots + at)), _mm_set1_epi16(least));
+        int reaching = _mm_movemask_epi8(below) ^ 0xFFFF;
+        if (reaching) return at + __builtin_ctz(reaching) / 2;
+    }
+#endif
+    while (at < count && dots[at] < least) at++;
+    return at;
+}

@@ -233,12 +233,13 @@ def nearest(
     count: int,
     floor: int,
     portable: bool = False,
+    wide: bool = True,
 ) -> tuple[NDArray[np.int64], NDArray[np.int16]]:
     """[queries, count] twice: the rows with the highest dot products above `floor`, and those products.
 
     A query sees the rows from its start to before its end that have `label`. The best comes first, and the
     lower row among equals. Unused places hold -1 and `floor`. No vector may be longer than 180.
-    `portable` leaves out the vector instructions that are chosen at run time.
+    `portable` leaves out the vector instructions that are chosen at run time, and `wide` allows AVX-512.
     """
 
 def nearest_in_ranges(

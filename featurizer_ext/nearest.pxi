@@ -4,7 +4,8 @@ cdef extern from "dots.h" nogil:
     enum: WIDTH "SEARCH_WIDTH"
     ctypedef int (*Dots)(const int8_t*, const int8_t*, int, int16_t*) noexcept nogil
     int portable_dots(const int8_t*, const int8_t*, int, int16_t*) noexcept
-    Dots fastest_dots()
+    Dots fastest_dots(bint wide)
+    int next_reaching(const int16_t* dots, int at, int count, int16_t least)
 
 cdef enum:
     TILE = 192  # Rows that stay in the L1 cache while every query passes over them.
@@ -29,6 +30,7 @@ def nearest(
     const int8_t[:, ::1] queries not None, const int8_t[:, ::1] rows not None,
     const int64_t[::1] starts not None, const int64_t[::1] ends not None,
     const int32_t[::1] labels not None, int32_t label, int count, int16_t floor, bint portable=False,
+    bint wide=True,
 ):
     cdef Py_ssize_t query, tile, start, end, i, first = rows.shape[0], last = 0
     if queries.shape[1] != WIDTH or rows.shape[1] != WIDTH or labels.shape[0] != rows.shape[0] or count < 1:
@@ -44,7 +46,7 @@ def nearest(
     cdef int64_t[:, ::1] best_rows = found_rows
     cdef int16_t[:, ::1] best = found_dots
     cdef int16_t[TILE] dots
-    cdef Dots multiply = portable_dots if portable else fastest_dots()
+    cdef Dots multiply = portable_dots if portable else fastest_dots(wide)
     with nogil:
         for tile in range(first // TILE, last // TILE + 1):
             for query in range(queries.shape[0]):
@@ -53,7 +55,8 @@ def nearest(
                     continue
                 if multiply(&queries[query, 0], &rows[start, 0], end - start, dots) <= best[query, count - 1]:
                     continue
-                for i in range(end - start):
+                i = -1
+                while (i := next_reaching(dots, i + 1, end - start, best[query, count - 1])) < end - start:
                     if dots[i] > best[query, count - 1] and labels[start + i] == label:
                         keep_best(&best_rows[query, 0], &best[query, 0], count, start + i, dots[i])
     return found_rows, found_dots
@@ -76,14 +79,15 @@ def nearest_in_ranges(
     cdef int64_t[:, ::1] best_rows = found_rows
     cdef int16_t[:, ::1] best = found_dots
     cdef int16_t[TILE] dots
-    cdef Dots multiply = fastest_dots()
+    cdef Dots multiply = fastest_dots(True)
     with nogil:
         for visit in range(visits.shape[0]):
             query, start = visits[visit, 0], visits[visit, 1]
             while start < visits[visit, 2]:
                 size = min(visits[visit, 2] - start, <Py_ssize_t>TILE)
                 if multiply(&queries[query, 0], &rows[start, 0], size, dots) >= best[query, count - 1]:
-                    for i in range(size):
+                    i = -1
+                    while (i := next_reaching(dots, i + 1, size, best[query, count - 1])) < size:
                         if is_nearer(names[start + i], dots[i], best_rows[query, count - 1], best[query, count - 1]):
                             keep_best(&best_rows[query, 0], &best[query, 0], count, names[start + i], dots[i])
                 start += size

@@ -20,16 +20,15 @@ def vectors(random, count, distinct):
     return found[random.integers(distinct, size=count)]
 
 
-@given(
-    st.integers(0, 2**32), st.integers(1, 450), st.integers(1, 12), st.integers(-17000, 3000), st.booleans()
-)
-def test_nearest_agrees_with_sorting_every_product(seed, size, count, floor, portable):
+@pytest.mark.parametrize("instructions", [{"portable": True}, {"wide": False}, {}])
+@given(st.integers(0, 2**32), st.integers(1, 450), st.integers(1, 12), st.integers(-17000, 3000))
+def test_nearest_agrees_with_sorting_every_product(instructions, seed, size, count, floor):
     random = np.random.default_rng(seed)
     rows = vectors(random, size + 7, 40)
     queries, rows = rows[:7], rows[7:]
     starts, ends = np.sort(random.integers(size + 1, size=(2, 7)), axis=0)
     labels = random.integers(2, size=size).astype(np.int32)
-    found, dots = kernels.nearest(queries, rows, starts, ends, labels, 1, count, floor, portable)
+    found, dots = kernels.nearest(queries, rows, starts, ends, labels, 1, count, floor, **instructions)
     for query, products in enumerate(queries.astype(int) @ rows.astype(int).T):
         seen = [row for row in range(starts[query], ends[query]) if labels[row] and products[row] > floor]
         best = sorted(seen, key=lambda row: -products[row])[:count]
