@@ -132,7 +132,7 @@ class Detector:
         pair = self._scorer.featurizer.with_topics(self._normalise_all(list(raw)), [as_text(topic, "topic")])
         score = float(self._scorer.score_texts(pair)[0])
         texts = pair[0].text, pair[1].text
-        is_duplicate = score > 0 and bool(np.float32(score) >= np.float32(self.threshold))
+        is_duplicate = score > 0 and score >= float(np.float32(self.threshold))
         match = match_of_duplicate(*texts) if is_duplicate else None
         return Comparison(score, is_duplicate, match, find_signals(raw, texts, self._normaliser), texts)
 

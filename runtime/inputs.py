@@ -82,5 +82,6 @@ def long_text_warning(count: int, kind: str = "rows", first: int | None = None) 
 
 
 def is_missing(value: Any) -> bool:
-    is_nan = isinstance(value, Real) and value != value
-    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
+    if value is None or (isinstance(value, Real) and value != value):
+        return True
+    return type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
