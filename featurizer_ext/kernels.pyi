@@ -181,6 +181,7 @@ def match_features(
 ) -> NDArray[np.float32]:
     """[pairs, 24]: each of `MATCH_MEASURES` on each text's first 256 words, the less and then the more.
 
+    `lexemes` keeps the matched words of the last call, up to 16 MB, for `word_inputs`.
     A word misses its weight, times 1 less its likeness or the square of letters_found, whichever is more.
 
     cosine_cover, match_cover    the mean best_cosine by weight, and the share of weight that is not missed

@@ -35,7 +35,7 @@ def test_the_arithmetic_of_a_graph_is_that_of_its_layers():
     names = len(model.featurizer().feature_names)
     shapes = {
         "pieces": (2, words),
-        "tokens": (2, words, 22),
+        "tokens": (2, words, 23),
         "cosines": (2, words, words),
         "mask": (2, words, 1),
     }

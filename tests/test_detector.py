@@ -251,3 +251,13 @@ def test_a_last_word_is_noise_only_if_it_is_a_random_code(detector, message):
     for ends, expected in ((codes, True), (words, False)):
         a, b = zip(*itertools.combinations([f"{message} {end}" for end in ends], 2), strict=True)
         assert (detector.score(a, b) >= detector.threshold).tolist() == [expected] * len(a)
+
+
+@pytest.mark.parametrize(
+    "frame", ["Please refund invoice {}", "Order {} has not arrived yet", "Payment failed with error code {}"]
+)
+def test_a_random_code_that_names_something_is_no_noise(detector, frame):
+    a, b = zip(
+        *itertools.combinations(map(frame.format, ["A12B34", "4K7Q2", "9M3X8", "XKQZTW"]), 2), strict=True
+    )
+    assert detector.score(a, b).max() < detector.threshold

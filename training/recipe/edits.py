@@ -14,13 +14,15 @@ from paracade.training.recipe.same_meaning import SAME_MEANING, SURFACE, rewordi
 _TRIES = 600
 # Each with its percentage of the slotted pairs. The rest are copies of the changed ones.
 _CHANGED_SLOTS = {
-    slots.changed_details: 11,
-    slots.changed_names: 13,
-    slots.changed_numbers: 15,
-    slots.changed_particles: 4,
-    slots.changed_prepositions: 4,
+    slots.changed_details: 9,
+    slots.changed_names: 12,
+    slots.changed_acronyms: 5,
+    slots.changed_identifiers: 6,
+    slots.changed_numbers: 12,
+    slots.changed_particles: 3,
+    slots.changed_prepositions: 3,
 }
-_KEPT_SLOTS = {slots.changed_phrases: 20, slots.changed_codes: 10}
+_KEPT_SLOTS = {slots.changed_phrases: 17, slots.changed_codes: 9}
 
 
 def edited_copies(editor: Editor, count: int) -> Pairs:

@@ -28,7 +28,7 @@ class Lexicon:
             for word, _ in counts.most_common(_COMMON_WORDS)
             if word not in self._stop_words and word in self.relations.rows
         ]
-        self._rare = [
+        self._rare: list[str] = [
             word
             for word, uses in counts.items()
             if uses > 1 and len(word) < 13 and word not in self.relations.rows and _SAYABLE.fullmatch(word)

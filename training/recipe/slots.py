@@ -35,10 +35,16 @@ _FOR_PREPOSITIONS = _kinds(
     "before|after|during", "with|without", "above|below", "over|under", "inside|outside", "for|against"
 )
 _PREPOSITIONS = {"in", "on", "at", "for", "with", "before", "after"}
+_BEFORE_NAMES = _PREPOSITIONS | {"to", "of", "from", "about", "my", "the", "is", "does", "use", "using"}
 # Each # is a digit and each @ a letter.
 _NUMBER_SHAPES = (
     "###|####|#####|######|########|#.#|#.##|##.##|#.#.#|#,###|$###|$##.##|##:##|##/##|###-####|@@###|@###|@#|"
     "@@@####|v#.#|##gb|###mg|##k|##th|##%"
+).split("|")
+_IDENTIFIED = (
+    "order|invoice|ticket|flight|booking|reservation|account|case|claim|error|error code|status|model|part|"
+    "item|serial|parcel|shipment|transaction|payment|build|commit|job|room|seat|plate|policy|form|{} number|"
+    "{} id"
 ).split("|")
 _MOST_WORDS = 14
 
@@ -67,6 +73,28 @@ def changed_names(editor: Editor) -> Iterator[tuple[str, str]]:
         return [first, second if random.random() < 0.8 else word]
 
     return _filled(editor, lexicon.is_noun, names)
+
+
+def changed_identifiers(editor: Editor) -> Iterator[tuple[str, str]]:
+    """A random code is no noise where it names something."""
+
+    def identifiers(word: str) -> list[str]:
+        kind = editor.random.choice(_IDENTIFIED).format(word)
+        return [f"{kind} {random_code(editor)}" for _ in "ab"]
+
+    return _filled(editor, editor.lexicon.is_noun, identifiers)
+
+
+def changed_acronyms(editor: Editor) -> Iterator[tuple[str, str]]:
+    """Names such as "pnpm" are spelled as codes are. Only their place in the sentence tells them apart."""
+    random = editor.random
+
+    def acronyms(word: str) -> list[str]:
+        first, second = (re.sub(r"\d", "s", random_code(editor))[: random.randint(3, 6)] for _ in "ab")
+        second = second if random.random() < 0.4 else editor.lexicon.rare_word(random.random())
+        return [f"{word} {first}", f"{word} {second}"]
+
+    return _filled(editor, _BEFORE_NAMES.__contains__, acronyms)
 
 
 def changed_numbers(editor: Editor) -> Iterator[tuple[str, str]]:

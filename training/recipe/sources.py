@@ -126,7 +126,7 @@ SOURCES = {
         tunes_table=True,
     ),
     "pit": Source(
-        "Xu, Callison-Burch, Dolan 2015", "none stated", _pit, mined=14_000, repeats=2, judging=0.25
+        "Xu, Callison-Burch, Dolan 2015", "none stated", _pit, mined=14_000, repeats=4, judging=0.25
     ),
     "multipit": Source("Dou, Jiang, Xu 2022", "none stated", _multipit, mined=4_000, repeats=2, judging=1),
     "multipit_auto": Source("Dou, Jiang, Xu 2022", "none stated", _multipit_auto, mined=26_000),

@@ -125,7 +125,11 @@ PHRASES = _groups(
     how much is/what is the price of/what is the cost of/how much do you charge for; what time/when;
     can you/could you/would you/will you; i can't/i am not able to/i am unable to/i'm unable to;
     is it possible to/can i/am i able to/is there a way to; a lot of/many/lots of/plenty of;
-    tell me/let me know/lmk; right now/at the moment/currently; and/&; i don't know/idk; oh my god/omg;
+    tell me/let me know/lmk; right now/at the moment/currently/rn/atm; and/&; oh my god/omg;
+    i don't know/i do not know/idk/dunno; i don't care/idc; never mind/nvm; just kidding/jk; no problem/np;
+    for your information/fyi; be right back/brb; on my way/omw; of course/ofc; in real life/irl; for real/fr;
+    happy birthday/hbd; i love you/ily; no one/nobody/no1; hit me up/hmu; as far as i know/afaik;
+    what do you mean/wdym; not gonna lie/ngl; message me/dm me/pm me; in case you missed it/icymi;
     by the way/btw; to be honest/tbh/honestly; in my opinion/imo/i think; as soon as possible/asap/right away;
     thank you/thanks; why/how come/for what reason; where is/where can i find; is there/do you have;
     what does/what is meant by; should i/is it a good idea to/ought i to; help me/assist me/give me a hand;
