@@ -21,6 +21,8 @@ from paracade.model.scorer import Scorer
 from paracade.training.examples import analyse_pairs
 from paracade.training.pairs import Pairs
 
+# One call of a fast system is too short to average out a shared machine's busy moments.
+_ROUND_SECONDS = 2
 _LATENCY_PAIRS = 2000
 _LATENCY_TURN = 100
 # VmHWM starts anew at exec, where ru_maxrss would carry over the benchmark's own peak.
@@ -37,7 +39,10 @@ def throughput(systems: dict[str, System], pairs: Pairs, warm_up: Pairs, rounds:
         system.score(warm_up.texts_a[:500], warm_up.texts_b[:500])
     for _ in range(rounds):
         for name, system in systems.items():
-            rates[name].append(round(len(pairs) / _seconds(system.score, pairs.texts_a, pairs.texts_b)))
+            calls: list[float] = []
+            while sum(calls) < _ROUND_SECONDS:
+                calls.append(_seconds(system.score, pairs.texts_a, pairs.texts_b))
+            rates[name].append(round(len(pairs) * len(calls) / sum(calls)))
     return {name: {"pairs_per_second": median(found), "rounds": found} for name, found in rates.items()}
 
 
