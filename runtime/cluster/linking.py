@@ -15,6 +15,8 @@ from paracade.dedup.run import Settings
 from paracade.search.vectors import Vectors
 
 _BLOCK = 4096
+# Most of a text's nearest neighbours are in its home, so few of another cell's are worth screening.
+_GUEST_NEIGHBOURS = 3
 
 
 def visit_cells(texts: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -34,11 +36,12 @@ def link(visits: pd.DataFrame, load: Loader, settings: Settings, effort: Effort)
     order = np.argsort(~is_home, kind="stable")
     visits, starts, ends = visits.iloc[order], starts[order], ends[order]
     matcher, rows, partners = load()._matcher, visits["row"].to_numpy(), np.full(len(visits), -1)
-    vectors = Vectors(vectors_of(visits), visits["numbers"].to_numpy())
+    vectors, hosts = Vectors(vectors_of(visits), visits["numbers"].to_numpy()), is_home.sum()
     with ThreadPoolExecutor(matcher.threads, "paracade") as threads:
         pool = Pool(texts_of(visits), matcher, effort, settings.level == "near_copy", threads, vectors)
         for start in range(0, len(visits), _BLOCK):
             block = np.arange(start, min(start + _BLOCK, len(visits)))
             found = pool.search(block, starts[block], ends[block])
+            found.rows[block >= hosts, _GUEST_NEIGHBOURS:] = -1
             add_partners(pool, block, found, settings.threshold, partners)
     return pd.DataFrame({"row": rows[partners >= 0], "earlier": rows[partners[partners >= 0]]})
