@@ -21,6 +21,19 @@ def test_texts_that_share_only_their_opening_do_not_match(detector, sentences, e
     assert not detector.compare(*(prose(sentences) + ending for ending in endings)).is_duplicate
 
 
+@pytest.mark.parametrize("sentences", SIZES)
+def test_texts_that_share_only_their_ending_do_not_match(detector, sentences):
+    a, b = (f"{opening} {prose(sentences)}" for opening in ("Ship it to Paris.", "Cancel the whole order."))
+    assert (
+        detector.score([a, b], [b, a]).tolist() == [pytest.approx(detector.compare(a, b).score, abs=1e-4)] * 2
+    )
+    assert not detector.compare(a, b).is_duplicate
+
+
+def test_a_long_message_with_two_random_codes_is_a_copy(detector):
+    assert detector.compare(f"{prose(3)} xk7f2q", f"{prose(3)} zz91kd").score > detector.search_threshold
+
+
 def test_one_changed_word_does_not_part_two_very_long_copies(detector):
     assert detector.compare(prose(300), prose(300).replace("piano", "violin", 1)).is_duplicate
 

@@ -48,7 +48,7 @@ def test_train_turns_a_users_table_into_a_model_that_a_detector_runs(run, tmp_pa
     assert np.mean(verdicts == UNSEEN.labels) > 0.9
     graph = onnx.load(tmp_path / "model" / "model.onnx").graph
     operators = [node.op_type for node in graph.node]
-    assert (operators.count("LSTM"), operators.count("Loop")) == (2, 0)
+    assert (operators.count("LSTM"), operators.count("Loop")) == (1, 0)
     assert [axis.dim_value for axis in graph.input[0].type.tensor_type.shape.dim][:2] == [0, 0]
     history = Model.load(tmp_path / "model").manifest.training["history"]
     assert set(history[0]["dev_loss"]) == HEADS

@@ -42,6 +42,8 @@ class Scorer:
         scores, unusual = self._score(analysed, left, right, self.manifest.max_tokens)
         if len(unusual):
             scores[unusual] = self._correct(analysed, left[unusual], right[unusual], scores[unusual])
+        if self._reads_words and max(map(len, analysed.strings), default=0) > windows.LONG_FRAME:
+            self._cap_framed(analysed, left, right, scores)
         return scores
 
     def score_texts(self, texts: list[Normalised]) -> NDArray[np.float32]:
@@ -59,6 +61,22 @@ class Scorer:
                 found = long_words.score(list(long.values()), self.manifest.threshold, self._rescore)
                 scores[list(long)] = np.minimum(found, _BELOW_ONE)
         return caps.capped(analysed, left, right, scores, self._rescore)
+
+    def _cap_framed(
+        self, analysed: Analysed, left: Positions, right: Positions, scores: NDArray[np.float32]
+    ) -> None:
+        """Texts with one long opening or ending must also match in the windows where they differ."""
+        texts, likely = analysed.normalised, (scores > caps.LOWEST).nonzero()[0]
+        framed = [
+            pair
+            for pair, i, j in zip(likely.tolist(), left[likely].tolist(), right[likely].tolist(), strict=True)
+            if windows.differ_in_a_frame(texts[i].text, texts[j].text)
+            and not long_words.are_in(texts[i], texts[j])
+            and analysed.embedding.counts[[i, j]].max() <= self.manifest.max_tokens
+        ]
+        if framed:
+            found = self._score_windows(analysed, left[framed], right[framed])
+            scores[framed] = np.minimum(scores[framed], np.maximum(found, caps.LOWEST))
 
     def _rescore(self, texts: list[Normalised]) -> NDArray[np.float32]:
         return self._score(*self._halves(texts), self.manifest.max_tokens)[0]

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 _UNIT = re.compile(r" ?(?:[a-z0-9']{1,24}|\S)")
 _CONTEXT = 8
 _WINDOW = 40
+#: After this many shared characters, the network can overlook how two texts go on.
+LONG_FRAME = 100
 # The weights of the mean over windows.
 _WINDOW_WEIGHT = 2
 _CONTRAST_WEIGHT = 24
@@ -36,6 +38,13 @@ class Split(NamedTuple):
 class _Step(NamedTuple):
     a: str
     b: str
+
+
+def differ_in_a_frame(a: str, b: str) -> bool:
+    """Whether they share a long opening or ending, and differ in more than a word or so."""
+    if len(a) < LONG_FRAME or not (b.startswith(a[:LONG_FRAME]) or b.endswith(a[-LONG_FRAME:])):
+        return False
+    return len(set(a.split()) ^ set(b.split())) > _FORGIVABLE_DIFFERENCES
 
 
 def split(a: str, b: str) -> Split:
