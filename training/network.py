@@ -68,26 +68,19 @@ def build_network(
         outputs[name] = _fully_connected(keras.layers.Concatenate()(read), config, name)
     heads = sorted(outputs, key=lambda name: name != DISCRIMINATOR)
     logits = {name: keras.layers.Dense(1, name=name)(outputs[name]) for name in heads}
-    prior = cosine_prior(config, featurizer)
-    if GATE in logits:
-        blend = Blend(*prior, name="blend")
-        logits |= {head: blend(logits[head], inputs["features"]) for head in (DISCRIMINATOR, GATE)}
-    if prior[0].any():
+    is_cosine = np.array([name == config.cosine_feature for name in featurizer.feature_names], np.float32)
+    slopes = config.cosine_weight * is_cosine
+    offset = -_EVEN_COSINE * float(slopes.sum())
+    # With a gate, the blend carries the cosine's path to the gate and the discriminator.
+    blended = (DISCRIMINATOR, GATE) if GATE in logits else ()
+    if blended:
+        blend = Blend(slopes, offset, name="blend")
+        logits |= {head: blend(logits[head], inputs["features"]) for head in blended}
+    if slopes.any():
         at = featurizer.feature_names.index(config.cosine_feature)
-        added = config.cosine_weight * inputs["features"][:, at : at + 1] + prior[1]
-        logits |= {
-            head: logits[head] + added
-            for head in (CASCADES if GATE in logits else (DISCRIMINATOR, *CASCADES))
-        }
+        prior = config.cosine_weight * inputs["features"][:, at : at + 1] + offset
+        logits |= {head: logits[head] + prior for head in (DISCRIMINATOR, *CASCADES) if head not in blended}
     return keras.Model(inputs, logits)
-
-
-def cosine_prior(config: NetworkConfig, featurizer: Featurizer) -> tuple[NDArray[np.float32], float]:
-    """The slope of each feature, and the offset, of what is added to each logit."""
-    slopes = config.cosine_weight * np.array(
-        [name == config.cosine_feature for name in featurizer.feature_names], np.float32
-    )
-    return slopes, -_EVEN_COSINE * float(slopes.sum())
 
 
 def split_at_pooling(network: Any) -> tuple[Any, Any]:
