@@ -6,7 +6,7 @@ A run of letters in another script is a word, and so is a run of one symbol. A r
 a unit but no word. Words and n-grams are compared by 32-bit hashes.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, final
 
 import numpy as np
@@ -45,16 +45,50 @@ class Profile:
         letters, then the apostrophe); and that of the top 17 bits of its 32-bit FNV-1a hash.
         """
 
-@final
-class PlainForms:
-    """The distinct results of `plain_form` for some raw texts, in order of first appearance."""
+class Forms:
+    """Normalised texts that are no Python objects until they are read, in order of first appearance."""
 
-    def __init__(self, texts: list[str], drops_mentions: bool) -> None: ...
     def __len__(self) -> int: ...
     def __getitem__(self, at: int) -> str: ...
+    def in_order(self) -> list[str]:
+        """The form of each text that it was given, or "" if that has none."""
     @property
     def positions(self) -> NDArray[np.int64]:
-        """Where each raw text's form is, or -1 if it has none."""
+        """Where the form of each text that it was given is, or -1 if that has none."""
+
+@final
+class PlainForms(Forms):
+    """The distinct results of `plain_form` for some raw texts."""
+
+    def __init__(self, texts: list[str], drops_mentions: bool) -> None: ...
+
+@final
+class ChosenForms(Forms):
+    """Some rows of texts that are normalised already, each row once."""
+
+    def __init__(self, texts: tuple[str, ...], rows: NDArray[np.int64]) -> None: ...
+
+@final
+class Unmatched:
+    """Finds the words of a normalised text that its pair lacks in any spelling, if the two are not English.
+
+    They are not if they have only other scripts' letters, and more of them than digits; or only Latin ones,
+    and their foreignness reaches, for each, `least_foreignness` or `per_character` times its length.
+    """
+
+    def __init__(
+        self, light_words: Collection[str], profile: Profile, least_foreignness: float, per_character: float
+    ) -> None: ...
+    def shares(
+        self, texts: tuple[str, ...], left: NDArray[np.int64], right: NDArray[np.int64]
+    ) -> NDArray[np.float32]:
+        """[pairs, 2]: the size of a text's unmatched words, and of the clauses with one, over the longer's.
+
+        Each is the higher of the two texts', and 0 for English or a text of 100 characters. A word is matched
+        if the other text has its letters in a row, or a word with nearly the same kinds of letter. So is any
+        that is light, has a digit or an optional mark, or may be laughter or a code. In a script without
+        spaces each character is a word, and among more than ten it stands for no clause.
+        """
 
 @final
 class Texts:
@@ -64,7 +98,7 @@ class Texts:
     """
 
     def __init__(
-        self, texts: list[str], lists: WordLists | None = None, forms: PlainForms | None = None
+        self, texts: list[str], lists: WordLists | None = None, forms: Forms | None = None
     ) -> None: ...
     def __len__(self) -> int: ...
     @property
@@ -72,7 +106,10 @@ class Texts:
 
 @final
 class Vocabulary:
-    """WordPieces, with "##" before those that continue a word. The first stands for unknown tokens."""
+    """WordPieces, with "##" before those that continue a word. The first stands for unknown tokens.
+
+    Pieces are compared by 64-bit hashes. One of over 256 characters is found only as a whole word.
+    """
 
     def __init__(self, pieces: list[str]) -> None: ...
     def __len__(self) -> int: ...
@@ -288,8 +325,9 @@ def gate_scores(
 def plain_form(text: str, drops_mentions: bool = False) -> str | None:
     """What the normaliser makes of a common kind of text, or None for any other.
 
-    Such a text has at most 2,048 characters: printable ASCII, curly quotes, "…" and emoji. It has no sign
-    of a link, or of markup but "&amp;", and no mentions but those between spaces that `drops_mentions` drops.
+    Such a text has at most 2,048 characters: ASCII, the commonest accented letters and marks, emoji and
+    Chinese. It has no sign of a link, or of markup but "&amp;", and no mentions but those between spaces that
+    `drops_mentions` drops.
     """
 
 def longest_run(text: str) -> int:
@@ -298,11 +336,32 @@ def longest_run(text: str) -> int:
 def aligned(array: NDArray[Any]) -> NDArray[Any]:
     """The array or a copy, starting on a cache line of 64 bytes, so that a row spans as few as it can."""
 
-def string_lengths(values: list[Any]) -> NDArray[np.int64]:
+def string_lengths(values: Iterable[Any]) -> NDArray[np.int64]:
     """Each one's length, or -1 if it is no `str`."""
 
-def is_undisguised(text: str) -> bool:
-    """Whether it is ASCII with no sign of a stand-in for a letter, a stretched letter or spaced letters."""
+def strings_at(texts: tuple[str, ...], rows: NDArray[np.int64]) -> tuple[str, ...]:
+    """Those in these rows."""
+
+def first_copies(texts: tuple[str, ...]) -> NDArray[np.int64]:
+    """For each, the first row that has the same string."""
+
+def disguised_span(text: str) -> tuple[int, int]:
+    """The start and end of the words that show a stand-in for a letter or a stretched one, and all between.
+
+    It is the whole text if that has spaced letters, and (0, 0) if it has none of these signs.
+    """
+
+def unusual_texts(texts: tuple[str, ...], long_run: int) -> list[int]:
+    """The rows that have a `disguised_span`, or whose `longest_run` is at least `long_run`."""
+
+def lone_word_pairs(
+    texts: tuple[str, ...], left: NDArray[np.int64], right: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """Whether one text has one distinct word and the other four or more, and either is under 25 long.
+
+    A word here is a letter from a to z and more of those or apostrophes. It follows no "#", "_", apostrophe,
+    letter or digit.
+    """
 
 def triggered_pairs(
     texts: Texts,

@@ -19,6 +19,7 @@ cdef extern from "simd/cpu.h":
 INSTRUCTIONS = choose_instructions().decode("ascii")
 
 include "storage.pxi"
+include "text/strings.pxi"
 include "text/words.pxi"
 include "text/texts.pxi"
 include "pairs/overlap.pxi"
@@ -44,3 +45,5 @@ include "text/plain.pxi"
 include "text/forms.pxi"
 include "text/profile.pxi"
 include "pairs/measures.pxi"
+include "pairs/unmatched.pxi"
+include "search/fragments.pxi"

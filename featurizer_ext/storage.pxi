@@ -76,8 +76,13 @@ cdef inline void map_clear(Map* map, Py_ssize_t keys) noexcept nogil:
     map.era += 1
 
 
+cdef inline Slot* map_home(const Map* map, uint64_t key) noexcept nogil:
+    """Where the search for a key begins."""
+    return &map.slots[(key * GOLDEN) >> map.shift]
+
+
 cdef inline Slot* map_slot(const Map* map, uint64_t key) noexcept nogil:
-    cdef uint64_t at = (key * GOLDEN) >> map.shift
+    cdef uint64_t at = map_home(map, key) - map.slots
     while map.slots[at].era == map.era and map.slots[at].key != key:
         at = (at + 1) & map.mask
     return &map.slots[at]

@@ -153,7 +153,7 @@ class Detector:
         rows = texts_of(texts, names, "texts")
         reference_names = paired_columns(names, against_columns, "against_columns")
         reference = None if against is None else texts_of(against, reference_names, "against")
-        _warn_of_long_texts(np.array([list(map(len, rows + (reference or [])))], np.int64), "rows")
+        _warn_of_long_texts(string_lengths(rows + (reference or []))[None], "rows")
         given = Rows(rows, groups, list(map(str, names or ())), keep, reference, against_groups)
         result = deduplicate_rows(self.engine, settings, given, progress)
         return with_signals(self.engine, result, given) if as_flag(signals, "signals") else result

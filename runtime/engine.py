@@ -22,12 +22,13 @@ from paracade.search.search import Search
 from paracade.search.settings import SearchSettings
 from paracade.text import DEFAULT_IGNORE, Normalised, Normaliser
 from paracade.text.analysed import Analysed, Positions
+from paracade.text.rows import TextRows
 from paracade.threads import thread_count
 
 # A thread analyses this many characters at a time, which bounds its memory.
 _CHUNK_CHARACTERS = 250_000
-# A GPU wants large batches, which fit where no encoder keeps a vector for each token.
-_CUDA_CHUNK_CHARACTERS = 2_000_000
+# More fit where no encoder keeps a vector for each token. That fills the batches, which a GPU wants large.
+_LIGHT_CHUNK_CHARACTERS = {"cpu": 600_000, "cuda": 2_000_000}
 # Below this, starting a thread costs more than it saves.
 _SMALLEST_SHARE = 8_000
 # What a pair costs beyond its characters, so that blank rows are chunked too.
@@ -87,6 +88,12 @@ class Engine:
             return list(map(self.normalise, texts))
         return self.normaliser.each(texts, self.normalise)
 
+    def normalise_rows(self, texts: list[str]) -> TextRows:
+        """The same, for very many."""
+        if self.scorer.featurizer.needs_case:
+            return TextRows.of(map(self.normalise, texts))
+        return TextRows.normalised(self.normaliser, texts, self.normalise)
+
     def score(self, a: list[str], b: list[str], topics: list[str] | None = None) -> NDArray[np.float32]:
         """Score each raw text of `a` against the one beside it in `b`, in chunks that the threads share."""
         featurizer = self.scorer.featurizer
@@ -96,10 +103,10 @@ class Engine:
             analysed, positions = self._analyse(a[chunk] + b[chunk], topics and topics[chunk])
             scores[chunk] = self.scorer.score(analysed, *positions.reshape(2, -1))
 
-        is_large = self.scorer.graph.device == "cuda" and featurizer.is_light
+        most = _LIGHT_CHUNK_CHARACTERS[self.scorer.graph.device] if featurizer.is_light else _CHUNK_CHARACTERS
         sizes = string_lengths(a) + string_lengths(b) + _PAIR_CHARACTERS
         sizes *= featurizer.embedder.cost
-        chunks = list(_chunks(sizes, _CUDA_CHUNK_CHARACTERS if is_large else _CHUNK_CHARACTERS, self.threads))
+        chunks = list(_chunks(sizes, most, self.threads))
         if len(chunks) < 2 or self.threads == 1:
             for chunk in chunks:
                 score_chunk(chunk)
@@ -112,9 +119,7 @@ class Engine:
     def _analyse(self, texts: list[str], topics: list[str] | None) -> tuple[Analysed, Positions]:
         """From raw texts. Where the model allows it, only those that are not plain pass through Python."""
         featurizer = self.scorer.featurizer
-        forms = (
-            None if featurizer.needs_case or featurizer.needs_topic else self.normaliser.plain_forms(texts)
-        )
+        forms = self.normaliser.plain_forms(texts) if featurizer.takes_forms else None
         if forms is None:
             return featurizer.analyse(featurizer.with_topics(self.normalise_all(texts), topics))
         positions = forms.positions

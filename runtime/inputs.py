@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Set
 from numbers import Real
 from typing import Any, cast
 
+import numpy as np
+
 from paracade.errors import InputError, LongTextWarning
 from paracade.featurizer_ext.kernels import string_lengths
 from paracade.text import Normalised, Normaliser
@@ -95,8 +97,8 @@ def normalise_within_limit(
 
 def count_too_long(*columns: Iterable[str]) -> int:
     """The rows in which any text is past the limit."""
-    lengths = zip(*(map(len, column) for column in columns), strict=True)
-    return sum(max(row) > MAX_CHARACTERS for row in lengths)
+    lengths = np.array(list(map(string_lengths, columns)))
+    return int((lengths > MAX_CHARACTERS).any(axis=0).sum())
 
 
 def long_text_warning(count: int, kind: str = "rows", first: int | None = None) -> LongTextWarning:

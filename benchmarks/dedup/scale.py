@@ -68,10 +68,10 @@ def share_of_fullest(texts: list[str], representatives: Positions) -> dict[str, 
     """
     detector = Detector(device="cpu")
     engine = detector.engine
-    items = distinct(texts, [0] * len(texts), engine.normalise_all, 0, cased=True)
+    items = distinct(texts, np.zeros(len(texts), np.int64), engine.normalise_rows, 0, cased=True)
     searchable = items.searchable()
     rows = items.first_rows[searchable]
-    searched = [items.texts[item] for item in searchable.tolist()]
+    searched = items.texts.take(searchable)
     sample = np.sort(np.random.default_rng(1).permutation(len(rows))[:_SAMPLE])
     with ThreadPoolExecutor(engine.threads) as threads:
         vectors = vectorise(searched, engine.search, threads)

@@ -1,5 +1,10 @@
 # Exact search within the cells that each query visits. It goes by cell, so that a tile serves all its visitors.
 
+cdef enum:
+    # The members and the visitors of a cell lie all over memory, so each is asked for this far ahead.
+    ROWS_AHEAD = 12
+    VISITS_AHEAD = 2
+
 
 cdef inline int count_before(const int32_t* rows, int count, int64_t row) noexcept nogil:
     """Of rows in rising order."""
@@ -79,9 +84,15 @@ def nearest_in_cells(
                 size = count_before(names, min(members.starts[cell + 1] - place, <int64_t>TILE), latest)
                 place += size
                 for i in range(size):
+                    prefetch(&rows[names[min(i + ROWS_AHEAD, size - 1)], 0], WIDTH)
                     memcpy(&gathered[i * WIDTH], &rows[names[i], 0], WIDTH)
                 arrange_tile(&tile, gathered, size, visitors.starts[cell + 1] - visitors.starts[cell], plain)
                 for visit in range(visitors.starts[cell], visitors.starts[cell + 1]):
+                    query = visitors.rows[min(visit + VISITS_AHEAD, visitors.starts[cell + 1] - 1)]
+                    prefetch(&queries[query, 0], WIDTH)
+                    prefetch(&ranks[query, count - 1], 1)
+                    prefetch(&starts[query], 1)
+                    prefetch(&ends[query], 1)
                     query = visitors.rows[visit]
                     first, last = count_before(names, size, starts[query]), count_before(names, size, ends[query])
                     # An equal product may be that of a lower row.

@@ -58,10 +58,11 @@ cdef tuple rows_and_dots(const int64_t[:, ::1] ranks):
     cdef int64_t[:, ::1] rows = found_rows
     cdef int16_t[:, ::1] dots = found_dots
     cdef Py_ssize_t query, at
-    for query in range(ranks.shape[0]):
-        for at in range(ranks.shape[1]):
-            dots[query, at] = dot_of(ranks[query, at])
-            rows[query, at] = rank_of(0, dots[query, at]) - ranks[query, at]
+    with nogil:
+        for query in range(ranks.shape[0]):
+            for at in range(ranks.shape[1]):
+                dots[query, at] = dot_of(ranks[query, at])
+                rows[query, at] = rank_of(0, dots[query, at]) - ranks[query, at]
     return found_rows, found_dots
 
 

@@ -1,13 +1,4 @@
-# The longest common subsequences of each query and its neighbours, read from Python's strings without the GIL.
-# That is safe because neither a tuple nor a string can change.
-
-cdef extern from "Python.h" nogil:
-    void* item_of "PyTuple_GET_ITEM" (void*, Py_ssize_t)
-    bint is_string "PyUnicode_Check" (void*)
-    Py_ssize_t string_length "PyUnicode_GET_LENGTH" (void*)
-    int string_kind "PyUnicode_KIND" (void*)
-    void* string_data "PyUnicode_DATA" (void*)
-    uint32_t string_char "PyUnicode_READ" (int, const void*, Py_ssize_t)
+# The longest common subsequences of each query and its neighbours.
 
 cdef enum:
     PATTERN_WORDS = 16

@@ -16,6 +16,13 @@ typedef struct {
 } Tile;
 
 #if defined(ON_X86)
+/* Sixteen numbers of the query with those of eight rows. With fewer in a step, the loop's own work would show. */
+WITH_AVX2 static inline __m256i sixteen_products(const int32_t* query, const __m256i* parts) {
+    __m256i sum = _mm256_maddubs_epi16(_mm256_set1_epi32(query[0]), parts[0]);
+    for (int k = 1; k < 4; k++) sum = _mm256_add_epi16(sum, _mm256_maddubs_epi16(_mm256_set1_epi32(query[k]), parts[4 * k]));
+    return sum;
+}
+
 /* maddubs takes one unsigned side, so 128 is added to the query. Each row's sums start so as to undo that. */
 WITH_AVX2 static int panel_dots(const int8_t* query, const int8_t* panels, int count, int16_t* out) {
     int32_t raised[SEARCH_WIDTH / 4];
@@ -26,17 +33,19 @@ WITH_AVX2 static int panel_dots(const int8_t* query, const int8_t* panels, int c
     __m256i peaks = _mm256_set1_epi16(INT16_MIN);
     for (int i = 0; i < count; i += PANEL_ROWS, panels += PANEL_BYTES) {
         const __m256i* parts = (const __m256i*)panels;
-        __m256i sums[4];
-        for (int j = 0; j < 4; j++) sums[j] = parts[SEARCH_WIDTH + j];
-        for (int k = 0; k < SEARCH_WIDTH / 4; k++, parts += 4) {
-            __m256i four = _mm256_set1_epi32(raised[k]);
-            for (int j = 0; j < 4; j++) sums[j] = _mm256_add_epi16(sums[j], _mm256_maddubs_epi16(four, parts[j]));
+        __m256i a = parts[SEARCH_WIDTH], b = parts[SEARCH_WIDTH + 1];
+        __m256i c = parts[SEARCH_WIDTH + 2], d = parts[SEARCH_WIDTH + 3];
+        for (int k = 0; k < SEARCH_WIDTH / 4; k += 4, parts += 16) {
+            a = _mm256_add_epi16(a, sixteen_products(raised + k, parts));
+            b = _mm256_add_epi16(b, sixteen_products(raised + k, parts + 1));
+            c = _mm256_add_epi16(c, sixteen_products(raised + k, parts + 2));
+            d = _mm256_add_epi16(d, sixteen_products(raised + k, parts + 3));
         }
-        for (int j = 0; j < 4; j += 2) {
-            __m256i dots = _mm256_permute4x64_epi64(_mm256_hadd_epi16(sums[j], sums[j + 1]), 0xD8);
-            _mm256_storeu_si256((__m256i*)(out + i + 8 * j), dots);
-            peaks = _mm256_max_epi16(peaks, dots);
-        }
+        __m256i first = _mm256_permute4x64_epi64(_mm256_hadd_epi16(a, b), 0xD8);
+        __m256i second = _mm256_permute4x64_epi64(_mm256_hadd_epi16(c, d), 0xD8);
+        _mm256_storeu_si256((__m256i*)(out + i), first);
+        _mm256_storeu_si256((__m256i*)(out + i + 16), second);
+        peaks = _mm256_max_epi16(peaks, _mm256_max_epi16(first, second));
     }
     __m128i half = _mm_max_epi16(_mm256_castsi256_si128(peaks), _mm256_extracti128_si256(peaks, 1));
     /* Flipping all bits but the sign makes the largest the least unsigned value. */

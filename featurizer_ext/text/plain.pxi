@@ -1,37 +1,18 @@
 # Short cuts for plain text, which most is.
 
-cdef extern from "Python.h":
-    bint is_ascii "PyUnicode_IS_ASCII" (object)
-    const char* ascii_of "(const char*)PyUnicode_DATA" (object)
-    uint32_t PyUnicode_READ(int, const void*, Py_ssize_t) nogil
-    object from_code_points "PyUnicode_FromKindAndData" (int, const void*, Py_ssize_t)
-
 cdef enum:
     LONGEST_PLAIN = 2048
     MOST_GROWTH = 3  # An ellipsis becomes three full stops.
     NOT_PLAIN = -1
+    SHARP_S = 0xDF
     ELLIPSIS = 0x2026
     EMOJI_SELECTOR = 0xFE0F
 
-cdef uint32_t[4] AMP = [c'a', c'm', c'p', c';']
-
-
-cdef struct Raw:
-    # The characters of a Python string, which can be read without the GIL while the string lives.
-    const void* data
-    Py_ssize_t length
-    int kind
-
-
-cdef inline Raw raw_of(text) except *:
-    # Declaring it a str would refuse subclasses, such as numpy's.
-    if not isinstance(text, str):
-        raise TypeError(f"expected str, not {type(text).__name__}")
-    return Raw(PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), PyUnicode_KIND(text))
-
-
-cdef inline uint32_t char_at(Raw text, Py_ssize_t at) noexcept nogil:
-    return PyUnicode_READ(text.kind, text.data, at)
+# What the normaliser makes of each letter from U+00C0 on. One with a "?" is left to it.
+cdef const char* UNACCENTED = (
+    b"aaaaaa?ceeeeiiiidnooooo?ouuuuy??aaaaaa?ceeeeiiiidnooooo?ouuuuy?yaaaaaaccccccccddddeeeeeeeeeegggggggghhhh"
+    b"iiiiiiiiii??jjkkkllllll??llnnnnnn???oooooo??rrrrrrssssssssttttttuuuuuuuuuuuuwwyyyzzzzzzs"
+)
 
 
 def plain_form(text, bint drops_mentions=False):
@@ -50,8 +31,9 @@ cdef int write_plain(Raw raw, bint drops_mentions, uint32_t* out) noexcept nogil
     if length > LONGEST_PLAIN:
         return NOT_PLAIN
     for i in range(length):
-        chars[i] = char_at(raw, i)
-        last_semicolon = max(last_semicolon, i if chars[i] == c';' else -1)
+        c = char_at(raw, i)
+        chars[i] = c if c' ' <= c < 128 else folded(c)
+        last_semicolon = max(last_semicolon, i if c == c';' else -1)
     chars[length] = c' '
     while at < length:
         c, at = chars[at], at + 1
@@ -70,7 +52,7 @@ cdef int write_plain(Raw raw, bint drops_mentions, uint32_t* out) noexcept nogil
             has_mention = True
             continue
         elif c == c'&':
-            if at + 4 <= length and memcmp(&chars[at], AMP, sizeof(AMP)) == 0:
+            if spells_amp(raw, at):
                 at += 4
             # An entity ends with a semicolon.
             if chars[at] != c' ' and at <= last_semicolon:
@@ -86,10 +68,11 @@ cdef int write_plain(Raw raw, bint drops_mentions, uint32_t* out) noexcept nogil
                 return NOT_PLAIN
         elif c == EMOJI_SELECTOR:
             continue
-        else:
-            c = plain_mark(c)
-            if not c:
-                return NOT_PLAIN
+        elif c == SHARP_S:
+            out[size] = c = c's'
+            size += 1
+        elif not is_left_alone(c):
+            return NOT_PLAIN
         out[size] = c
         size += 1
     if has_mention and not has_content:
@@ -109,13 +92,34 @@ cdef inline bint is_alphanumeric_ascii(uint32_t c) noexcept nogil:
     return c'a' <= (c | 32) <= c'z' or is_digit(c)
 
 
-cdef inline uint32_t plain_mark(uint32_t c) noexcept nogil:
-    """What a mark or an emoji becomes, or 0 if the normaliser may have more to do."""
+cdef inline bint spells_amp(Raw raw, int at) noexcept nogil:
+    cdef int i
+    for i in range(4):
+        if at + i >= raw.length or char_at(raw, at + i) != <uint32_t>(<const char*>b"amp;")[i]:
+            return False
+    return True
+
+
+cdef uint32_t folded(uint32_t c) noexcept nogil:
+    """The ASCII character that a common one becomes before links and mentions are sought, or else itself."""
+    if 0xC0 <= c < 0x180 and UNACCENTED[c - 0xC0] != c'?':
+        return UNACCENTED[c - 0xC0]
+    if c in (c'\t', c'\n', c'\r', 0xA0, 0x202F, 0x2800, 0x3000):
+        return c' '
+    if 0x2010 <= c <= 0x2015:
+        return c'-'
+    if c in (0xFF01, 0xFF08, 0xFF09, 0xFF0C, 0xFF1A, 0xFF1F):
+        return c - 0xFEE0
+    return c"'" if c in (0x2018, 0x2019) else c'"' if c in (0x201C, 0x201D, 0x201E) else c
+
+
+cdef inline bint is_left_alone(uint32_t c) noexcept nogil:
+    """Whether it is a mark, an emoji or a Chinese character with which the normaliser has nothing to do."""
     if c < 127:
-        return 0 if c < c' ' or c in (c'<', c'`') else c
-    if 0x1F300 <= c < 0x1FB00 or 0x2600 <= c < 0x2776:
-        return c
-    return c"'" if c in (0x2018, 0x2019) else c'"' if c in (0x201C, 0x201D) else 0
+        return c >= c' ' and c not in (c'<', c'`')
+    if 0x1F300 <= c < 0x1FB00 or 0x2600 <= c < 0x2776 or 0x4E00 <= c < 0xA000:
+        return True
+    return c in (0xA1, 0xA3, 0xAB, 0xB0, 0xB7, 0xBB, 0xBF, 0x2022, 0x20AC, 0x3001, 0x3002, 0x30FB)
 
 
 cdef inline bint is_spacer(uint32_t c) noexcept nogil:
@@ -126,8 +130,8 @@ cdef inline bint is_small_letter(uint32_t c) noexcept nogil:
     return c - <uint32_t>c'a' < 26
 
 
-cdef inline bint is_stand_in(char c) noexcept:
-    return is_digit(c) or c in (c'@', c'$', c'!')
+cdef inline bint is_stand_in(uint32_t c) noexcept nogil:
+    return (c - <uint32_t>c'0' < 10) & (c != c'2') & (c != c'6') | (c == c'@') | (c == c'$') | (c == c'!') | (c == 0x20AC)
 
 
 cdef inline int spaced_letters(Raw text) noexcept nogil:
@@ -166,15 +170,39 @@ def longest_run(text):
     return unspaced_run(raw_of(text))
 
 
-def is_undisguised(text):
-    if not isinstance(text, str) or not is_ascii(text):
-        return False
-    cdef const char* chars = ascii_of(text)
-    cdef Py_ssize_t i, length = PyUnicode_GET_LENGTH(text)
-    for i in range(1, length):
-        if is_small_letter(chars[i]):
-            if is_stand_in(chars[i - 1]) or chars[i - 1] == chars[i] == chars[i + 1]:
-                return False
-        elif is_stand_in(chars[i]) and chars[i] != c'!' and is_small_letter(chars[i - 1]):
-            return False
-    return spaced_letters(raw_of(text)) < 3
+cdef (Py_ssize_t, Py_ssize_t) find_disguises(Raw text) noexcept nogil:
+    cdef uint32_t c, before = 0, earlier = 0
+    cdef Py_ssize_t i, start = text.length, end = 0
+    cdef bint is_letter, was_letter = False, stands_in, stood_in = False
+    if spaced_letters(text) >= 3:
+        return 0, text.length
+    for i in range(text.length):
+        c = char_at(text, i)
+        is_letter, stands_in = is_small_letter(c), is_stand_in(c)
+        if is_letter & (stood_in | ((c == before) & (c == earlier))) | stands_in & was_letter & (c != c'!'):
+            start, end = min(start, i), i + 1
+        earlier, before, was_letter, stood_in = before, c, is_letter, stands_in
+    if not end:
+        return 0, 0
+    while start > 0 and char_at(text, start - 1) != c' ':
+        start -= 1
+    while end < text.length and char_at(text, end) != c' ':
+        end += 1
+    return start, end
+
+
+def disguised_span(text):
+    return find_disguises(raw_of(text))
+
+
+def unusual_texts(tuple texts not None, int long_run):
+    cdef int64_t[::1] rows = np.arange(len(texts), dtype=np.int64)
+    check_rows(texts, rows)
+    cdef Py_ssize_t row, count = 0
+    cdef Raw text
+    with nogil:
+        for row in range(rows.shape[0]):
+            text = raw_at(texts, row)
+            rows[count] = row
+            count += unspaced_run(text) >= long_run or find_disguises(text)[1] > 0
+    return np.asarray(rows)[:count].tolist()

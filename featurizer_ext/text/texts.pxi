@@ -41,7 +41,7 @@ cdef int check_pairs(const int64_t[::1] left, const int64_t[::1] right, Py_ssize
 cdef class Texts:
     cdef Arena arena
     cdef WordLists lists
-    cdef PlainForms forms  # It owns the characters of the first texts.
+    cdef Forms forms  # It owns the characters of the first texts.
     cdef Text* items
     cdef Py_ssize_t count
     cdef Py_ssize_t total_chars
@@ -49,7 +49,7 @@ cdef class Texts:
     cdef bint has_grams
     cdef readonly object word_counts
 
-    def __cinit__(self, list texts not None, WordLists lists=None, PlainForms forms=None):
+    def __cinit__(self, list texts not None, WordLists lists=None, Forms forms=None):
         cdef Py_ssize_t i, length, first = 0 if forms is None else forms.count
         self.lists = NO_LISTS if lists is None else lists
         self.forms = forms

@@ -2,69 +2,74 @@
 
 cdef enum:
     UNKNOWN = 0
-    FIRST_PIECES = 0  # The two roots of the trie.
-    LATER_PIECES = 1
+    # The states from which the hashes of a word's first piece, and of a later one, start.
+    FIRST_PIECE = 1
+    LATER_PIECE = 1 << 30
+    FILTER_BITS = 19
+    LONGEST_PIECE = 256
+
+
+cdef inline uint32_t filter_bit(uint64_t state) noexcept nogil:
+    return state >> (64 - FILTER_BITS)
 
 
 cdef class Vocabulary:
     cdef Arena arena
-    cdef Map children
-    cdef Map first_pieces  # By a hash of their characters. Most words are one, and so skip the trie.
-    cdef int32_t* piece_at
+    cdef Map pieces  # By a hash of their characters.
+    cdef uint8_t filter[1 << (FILTER_BITS - 3)]  # Unlike the map it fits the cache, and rules out most misses.
+    cdef int longest
     cdef Py_ssize_t size
     cdef Spelling spelling
 
     def __cinit__(self, list pieces not None):
-        cdef Py_ssize_t i, nodes = 2 + sum(map(len, pieces))
-        cdef int32_t node, count = 2
+        cdef Py_ssize_t i
         cdef str piece
         cdef Py_UCS4 character
         cdef uint64_t state
         self.arena, self.size = Arena(), len(pieces)
-        self.piece_at = <int32_t*>self.arena.take(nodes, sizeof(int32_t))
-        memset(self.piece_at, 0, nodes * sizeof(int32_t))
-        map_create(&self.children, self.arena, nodes)
-        map_create(&self.first_pieces, self.arena, self.size)
+        map_create(&self.pieces, self.arena, self.size)
         for i in range(1, self.size):
-            piece, node, state = pieces[i], FIRST_PIECES, 1
+            piece = pieces[i]
             if piece.startswith("##"):
-                piece, node, state = piece[2:], LATER_PIECES, 0
-            for character in piece:
-                node = map_add(&self.children, edge_key(node, character), count)
-                count += node == count
-                state = mix(state, character) if state else 0
-            self.piece_at[node] = i
-            if state:
-                map_add(&self.first_pieces, state, i)
-                map_slot(&self.first_pieces, state).value = i
+                piece, state = piece[2:], LATER_PIECE
+            else:
+                state = FIRST_PIECE
                 count_letter_pairs(&self.spelling, piece)
+            for character in piece:
+                state = mix(state, character)
+            map_add(&self.pieces, state, i)
+            map_slot(&self.pieces, state).value = i
+            self.filter[filter_bit(state) // 8] |= 1 << filter_bit(state) % 8
+            self.longest = max(self.longest, min(len(piece), LONGEST_PIECE))
         learn_spelling(&self.spelling)
 
     def __len__(self):
         return self.size
 
-    cdef int longest_piece(self, const uint32_t* chars, int at, int end, int32_t node, int32_t* piece) noexcept nogil:
-        """Find the longest piece at `at`, and return its end. Without one, a single character is unknown."""
-        cdef int best = at + 1
-        piece[0] = UNKNOWN
-        while at < end:
-            if node <= LATER_PIECES or not is_silent(chars[at]):
-                node = map_get(&self.children, edge_key(node, chars[at]))
-                if node < 0:
-                    break
-                if self.piece_at[node] != UNKNOWN:
-                    piece[0], best = self.piece_at[node], at + 1
-            at += 1
-        return best
-
-    cdef int32_t whole_piece(self, const uint32_t* chars, int start, int end) noexcept nogil:
-        """The one piece that spells these characters, or UNKNOWN."""
-        cdef uint64_t state = 1
-        cdef int at
-        for at in range(start, end):
+    cdef int longest_piece(self, const uint32_t* chars, int start, int end, uint64_t state, int32_t* piece) noexcept nogil:
+        """Find the longest piece at `start`, and return its end. Without one, a single character is unknown."""
+        cdef uint64_t[LONGEST_PIECE] states
+        cdef int[LONGEST_PIECE] ends
+        cdef int at = start, letters = 0, count = 0
+        while at < end and letters < self.longest:
             if at == start or not is_silent(chars[at]):
                 state = mix(state, chars[at])
-        return max(map_get(&self.first_pieces, state), UNKNOWN)
+                letters += 1
+                states[count], ends[count] = state, at + 1
+                count += self.filter[filter_bit(state) // 8] >> filter_bit(state) % 8 & 1
+            at += 1
+        while count:
+            count -= 1
+            piece[0] = map_get(&self.pieces, states[count])
+            if piece[0] > UNKNOWN:
+                return ends[count]
+        piece[0] = UNKNOWN
+        return start + 1
+
+    cdef inline void prefetch_words(self, const Text* text) noexcept nogil:
+        cdef int i
+        for i in range(text.unit_count):
+            prefetch(map_home(&self.pieces, text.units[i].key), 1)
 
     cdef int tokenise(self, const Text* text, int32_t* ids, int32_t* owners) noexcept nogil:
         """Write each token's id and the position of its unit, and return how many there are."""
@@ -75,14 +80,14 @@ cdef class Vocabulary:
             at = unit.start
             # A run of one mark, or a word in another script, is a single token.
             end = unit.end if unit.kind == LETTER or unit.kind == DIGIT else at + 1
-            ids[count], owners[count] = self.whole_piece(text.chars, at, end), i
-            if ids[count] != UNKNOWN:
+            ids[count], owners[count] = map_get(&self.pieces, unit.key), i
+            if ids[count] > UNKNOWN:
                 at, count = end, count + 1
             while at < end:
                 if at > unit.start and is_silent(text.chars[at]):
                     at += 1
                 at = self.longest_piece(
-                    text.chars, at, end, FIRST_PIECES if at == unit.start else LATER_PIECES, &ids[count]
+                    text.chars, at, end, FIRST_PIECE if at == unit.start else LATER_PIECE, &ids[count]
                 )
                 owners[count] = i
                 count += 1
@@ -116,6 +121,8 @@ cdef class Tokens:
         cdef Py_ssize_t i
         with nogil:
             for i in range(texts.count):
+                if i + 1 < texts.count:
+                    vocabulary.prefetch_words(&texts.items[i + 1])
                 counts[i] = vocabulary.tokenise(&texts.items[i], ids + self.total, owners + self.total)
                 self.items[i] = TokenSpan(&texts.items[i], ids + self.total, owners + self.total, counts[i])
                 self.total += counts[i]

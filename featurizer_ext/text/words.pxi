@@ -13,6 +13,7 @@ cdef enum:
 
 
 cdef struct Unit:
+    uint64_t key  # The hash of the piece that would spell it: of a whole word, or of any other unit's first character.
     int32_t start  # Into the text's characters.
     int32_t end
     uint32_t hash
@@ -118,7 +119,7 @@ cdef inline void read_word(const uint32_t* text, int length, const Map* word_cla
             if kind != LETTER:
                 digits, has_digit = mix(digits, text[at]), True
         at += 1
-    unit.end, unit.hash = at, <uint32_t>state
+    unit.end, unit.key, unit.hash = at, state, <uint32_t>state
     word_class = map_get(word_classes, unit.hash)
     unit.negates = word_class == NEGATION
     unit.number = number_hash(digits) if has_digit else max(word_class, 0)
@@ -141,7 +142,7 @@ cdef int read_units(const uint32_t* text, int length, const Map* word_classes, U
             read_word(text, length, word_classes, unit)
             at = unit.end
             continue
-        state = mix(1, text[at])
+        state = unit.key = mix(1, text[at])
         at += 1
         if kind == FOREIGN:
             while at < length and kind_of(text[at]) == FOREIGN:

@@ -13,8 +13,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from paracade.featurizer_ext import kernels
-from paracade.text import Normalised
 from paracade.text.analysed import Positions
+from paracade.text.rows import TextRows
 
 POSITION_BITS = 36
 _BYTES = pd.ArrowDtype(pa.large_binary())
@@ -44,9 +44,10 @@ def strings_of(column: pd.Series) -> list[str]:
     return [text.decode(errors="surrogatepass") for text in pa.array(column).to_pylist()]
 
 
-def texts_of(frame: pd.DataFrame, prefix: str = "") -> list[Normalised]:
-    plain, cased = strings_of(frame[f"{prefix}text"]), strings_of(frame[f"{prefix}cased"])
-    return [Normalised(text, False, case) for text, case in zip(plain, cased, strict=True)]
+def texts_of(frame: pd.DataFrame, prefix: str = "") -> TextRows:
+    cased = frame[f"{prefix}cased"]
+    cases = tuple(strings_of(cased)) if (cased != b"").any() else ()
+    return TextRows(tuple(strings_of(frame[f"{prefix}text"])), np.zeros(len(frame), bool), cases)
 
 
 def matrix_column(matrix: NDArray[Any]) -> Any:

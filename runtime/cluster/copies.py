@@ -39,7 +39,7 @@ def read_partition(
     numbers: dict[Hashable, int] = {}
     numbered = number_groups(groups, "groups", len(texts), numbers)
     cased = settings.level != "exact"
-    items = distinct(texts, numbered, load().engine.normalise_all, settings.min_length, cased)
+    items = distinct(texts, numbered, load().engine.normalise_rows, settings.min_length, cased)
     ids = (number << POSITION_BITS) + items.first_rows
     names = list(map(ascii, numbers)) or [""]
     frame = pd.DataFrame(
@@ -47,9 +47,9 @@ def read_partition(
             "row": ids,
             "count": np.bincount(items.items[items.items >= 0], minlength=len(items)),
             "group": text_column(names[group] for group in items.groups.tolist()),
-            "text": text_column(text.text for text in items.texts),
-            "cased": text_column(text.cased if cased else "" for text in items.texts),
-            "literal": np.array([text.literal for text in items.texts], bool),
+            "text": text_column(items.texts.strings),
+            "cased": text_column((cased and items.texts.cased) or [""] * len(items)),
+            "literal": items.texts.is_literal,
         }
     )
     return PartitionRows(np.append(ids, -1)[items.items], fingerprint_of(texts), count_too_long(texts)), frame

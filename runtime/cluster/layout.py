@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from paracade.search.cells import SAMPLE_PER_CELL, Probes, cell_count, probe_count
+from paracade.search.cells import Probes, cell_count, probe_count, sample_size
 from paracade.search.centres import fit_centres
 from paracade.text.analysed import Positions
 
@@ -27,7 +27,7 @@ def task_count(texts: int) -> int:
 
 
 def sample_share(texts: int) -> float:
-    return SAMPLE_PER_CELL * cell_count(texts) / texts
+    return sample_size(texts) / texts
 
 
 def scatter(rows: Positions) -> NDArray[np.float64]:

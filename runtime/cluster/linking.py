@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from paracade.cluster.columns import empty, strings_of, texts_of
 from paracade.cluster.workers import Loader
 from paracade.dedup.passes import Pace
-from paracade.dedup.pool import score_pairs
+from paracade.dedup.pool import RowScorer
 from paracade.dedup.run import Settings
 from paracade.scoring.batch import Scores
 from paracade.scoring.threshold import reaches
@@ -52,7 +52,7 @@ def link(candidates: pd.DataFrame, load: Loader, settings: Settings, effort: Eff
     links = links[scores >= _NEAR_MISS * settings.threshold].sort_values(
         "score", ascending=False, kind="stable"
     )
-    return links.loc[links["is_match"] | ~links.duplicated("row"), ["row", "earlier", "is_match"]]
+    return links.loc[links["is_match"] | ~links.duplicated("row")]
 
 
 def best_references(
@@ -91,6 +91,8 @@ def _blocks(pairs: pd.DataFrame, neighbours: int) -> Iterator[tuple[Positions, N
 def _score(pairs: pd.DataFrame, load: Loader, settings: Settings, effort: Effort) -> Scores:
     engine = load().engine
     threshold = settings.threshold if effort.estimates_misses else None
-    sides = texts_of(pairs), texts_of(pairs, "earlier_")
+    texts = texts_of(pairs) + texts_of(pairs, "earlier_")
+    own = np.arange(len(pairs))
     with ThreadPoolExecutor(engine.threads, "paracade") as threads:
-        return score_pairs(engine.search, *sides, settings.level == "near_copy", threads, threshold)
+        scorer = RowScorer(texts, engine.search, settings.level == "near_copy", threads, threshold)
+        return scorer.score(own, own + len(pairs))

@@ -18,7 +18,8 @@ from paracade.text.analysed import Positions
 
 Blocks: TypeAlias = Generator[tuple[Positions, Candidates], None, None]
 _BLOCK = 4096
-_BLOCKS_IN_CELLS = 16
+_BLOCKS_IN_CELLS = 6
+_LARGEST_BLOCK = 65_536
 #: Exact search is used while it takes fewer dot products than this for each text.
 EXACT_PRODUCTS = 20_000
 
@@ -139,5 +140,5 @@ def _runs(groups: Positions, is_large: NDArray[np.bool_]) -> Iterator[tuple[slic
 
 def _blocks(rows: Positions, in_cells: int = 0) -> Iterator[Positions]:
     """A search reads every cell once for each block, so many texts in cells call for larger blocks."""
-    size = max(_BLOCK, in_cells // _BLOCKS_IN_CELLS)
+    size = min(max(_BLOCK, in_cells // _BLOCKS_IN_CELLS), _LARGEST_BLOCK)
     return (rows[start : start + size] for start in range(0, len(rows), size))

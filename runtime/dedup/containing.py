@@ -24,7 +24,7 @@ def with_contained(
 ) -> Deduplication:
     """It changes the arrays of `result`. A row gets its best-scoring reference text, and the first place."""
     spans = np.full((len(texts), 2), -1)
-    table = Postings(known_terms([text.text for text in reference.texts], reference.groups))
+    table = Postings(known_terms(list(reference.texts.strings), reference.groups))
     # The place is in the row as it is spelled, so exact copies are each searched.
     rows = np.flatnonzero(result.keep & np.isin(own.items, own.searchable()))
     for start in range(0, len(rows), _BLOCK):
@@ -52,7 +52,7 @@ def _sightings(
 ) -> list[tuple[int, Sighting]]:
     items = own.items[rows]
     groups = own.groups[items]
-    terms = container_terms([own.texts[item].text for item in items.tolist()], groups)
+    terms = container_terms(list(own.texts.take(items).strings), groups)
     found = []
     for row, group, keys in zip(rows.tolist(), groups.tolist(), terms.each(), strict=True):
         known = Known(reference.texts.__getitem__, table, partial(_are_in_group, reference, group))

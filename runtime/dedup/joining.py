@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paracade.featurizer_ext import kernels
-from paracade.scoring.threshold import as_compared
+from paracade.scoring.threshold import as_compared, reaches
 from paracade.search.candidates import Candidates
-from paracade.text import Normalised
 from paracade.text.analysed import Positions
+from paracade.text.rows import TextRows
 
 _UNDECIDED = -1
 
@@ -22,7 +22,7 @@ class PairScorer(Protocol):
     """Texts or records that are known by their positions, and can be scored in pairs."""
 
     @property
-    def texts(self) -> list[Normalised]: ...
+    def texts(self) -> TextRows: ...
 
     def score(self, left: Positions, right: Positions) -> NDArray[np.float32]: ...
 
@@ -41,13 +41,17 @@ class Best(NamedTuple):
 class Joiner:
     """The clusters of a pool, as they grow. Give it each block in turn."""
 
-    def __init__(self, pool: PairScorer, threshold: float) -> None:
+    def __init__(self, pool: PairScorer, threshold: float, so_far: Best | None = None) -> None:
+        """`so_far` has what earlier passes found."""
         self._pool = pool
         self._threshold = threshold
         self._representatives = np.arange(len(pool.texts))
+        if so_far is not None:
+            is_merged = reaches(so_far.scores, threshold)
+            self._representatives[is_merged] = so_far.rows[is_merged]
 
     def join(self, block: Positions, found: Candidates) -> Best:
-        """A text that was in no block stands for itself."""
+        """A text that was in no block, and is not merged, stands for itself."""
         rounds = found.rounds_for_best()
         best = Best.none(len(block))
         tried = np.full((len(block), rounds.shape[1] + 1), -1)

@@ -104,10 +104,16 @@ class Passes:
             scorer.begin_pass()
             is_crowded = self._join(earlier.nearest(is_query, is_kept), scorer, effort_for(kept), best)
             merged = reaches(best.scores[is_query], self.threshold).sum()
-            is_crowded[self._follow_representatives(best)] = True
+            followers = self._follow_representatives(best)
+            is_crowded[followers] = True
             is_kept = ~reaches(best.scores, self.threshold)
             if merged < _SETTLED_SHARE * kept:
                 break
+        # Those that could not follow represent no other text, so merging them sets off nothing more.
+        is_query = is_kept & np.isin(np.arange(len(groups)), followers)
+        self._join(
+            earlier.nearest(is_query, np.ones_like(is_kept)), scorer, self.pool.effort.deepened(), best
+        )
         return best
 
     def _join(
@@ -119,7 +125,7 @@ class Passes:
         is_reported: bool = False,
     ) -> NDArray[np.bool_]:
         """Fill in `best` for the queries. Gives the texts whose neighbours were near, and mostly merged."""
-        joiner = Joiner(scorer, self.threshold)
+        joiner = Joiner(scorer, self.threshold, best)
         pace = Pace(effort, self.pool.search.settings)
         is_crowded = np.zeros(len(best.rows), bool)
         pool = replace(self.pool, effort=effort.deepened())

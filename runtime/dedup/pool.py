@@ -5,7 +5,6 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
-from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +17,9 @@ from paracade.search.search import FindNearest, Queries, Search, Targets
 from paracade.search.vectors import SearchVectors
 from paracade.text import Normalised
 from paracade.text.analysed import Positions
+from paracade.text.rows import TextRows
 
-_PAIR_BATCH_CHARACTERS = 60_000
+_PAIR_BATCH_CHARACTERS = 100_000
 _TEXT_BATCH_CHARACTERS = 100_000
 # What a text costs beyond its characters.
 _TEXT_CHARACTERS = 16
@@ -29,7 +29,7 @@ _TEXT_CHARACTERS = 16
 class Pool:
     """The queries and the targets of one run, which are known by their positions in it."""
 
-    texts: list[Normalised]
+    texts: TextRows
     vectors: SearchVectors
     search: Search
     effort: Effort
@@ -41,13 +41,14 @@ class Pool:
     threshold: float | None = None
 
     @cached_property
-    def _plain(self) -> tuple[str, ...]:
-        return tuple(map(attrgetter("text"), self.texts))
+    def _pairs(self) -> "RowScorer":
+        return RowScorer(self.texts, self.search, self.near_only, self.threads, self.threshold)
 
     def candidates(self, block: Positions, nearest: FindNearest) -> Candidates:
         directions, numbers = self.vectors
-        queries = Queries([self._plain[row] for row in block.tolist()], directions[block], numbers[block])
-        targets = Targets(self._plain, nearest, numbers)
+        strings = self.texts.strings
+        queries = Queries(kernels.strings_at(strings, block), directions[block], numbers[block])
+        targets = Targets(strings, nearest, numbers)
         return self.search.candidates(queries, targets, self.effort, self.threads.map)
 
     def between(
@@ -63,56 +64,66 @@ class Pool:
 
     def score(self, left: Positions, right: Positions) -> NDArray[np.float32]:
         """-1 for a pair that is ruled out."""
-        a, b = ([self.texts[row] for row in side.tolist()] for side in (left, right))
-        return score_pairs(self.search, a, b, self.near_only, self.threads, self.threshold)
+        return self._pairs.score(left, right)
 
     def score_in_batches(self, texts: list[Normalised]) -> NDArray[np.float32]:
         """As `Scorer.score_texts`."""
-        return _score_in_batches(self.search, self.threads, None, texts)
+        half = len(texts) // 2
+        a, b = texts[:half], texts[half:]
+        sizes = _sizes([text.text for text in texts])
+        batches = _pair_batches(self.search, sizes[:half] + sizes[half:])
+        each: Mapper = self.threads.map if len(batches) > 1 else map
+        scores = each(self.search.scorer.score_texts, [a[batch] + b[batch] for batch in batches])
+        return np.concatenate(list(scores))
 
 
-def score_pairs(
-    search: Search,
-    a: list[Normalised],
-    b: list[Normalised],
-    near_only: bool,
-    threads: Executor,
-    threshold: float | None,
-) -> NDArray[np.float32]:
-    """Only the model goes to the threads. The search's guards hold the GIL, and would gain little."""
-    return search.score(a, b, near_only, partial(_score_in_batches, search, threads, threshold))
+@dataclass(frozen=True)
+class RowScorer:
+    """`Search.score_rows`, in batches that the threads share."""
+
+    texts: TextRows
+    search: Search
+    near_only: bool
+    threads: Executor
+    threshold: float | None
+
+    @cached_property
+    def _sizes(self) -> NDArray[np.int64]:
+        return _sizes(self.texts.strings)
+
+    def score(self, left: Positions, right: Positions) -> NDArray[np.float32]:
+        scores = np.empty(len(left), np.float32)
+        score_rows = partial(self.search.score_rows, near_only=self.near_only, threshold=self.threshold)
+
+        def fill(batch: slice) -> None:
+            scores[batch] = score_rows(self.texts, left[batch], right[batch])
+
+        batches = _pair_batches(self.search, self._sizes[left] + self._sizes[right])
+        each: Mapper = self.threads.map if len(batches) > 1 else map
+        list(each(fill, batches))
+        return scores
 
 
-def _score_in_batches(
-    search: Search, threads: Executor, threshold: float | None, texts: list[Normalised]
-) -> NDArray[np.float32]:
-    half = len(texts) // 2
-    a, b = texts[:half], texts[half:]
-    sizes = _sizes([text.text for text in texts])
-    budget = _PAIR_BATCH_CHARACTERS // search.scorer.featurizer.embedder.cost
-    batches = [a[batch] + b[batch] for batch in _batches(sizes[:half] + sizes[half:], budget)]
-    each: Mapper = threads.map if len(batches) > 1 else map
-    score = partial(search.scorer.score_texts, threshold=threshold)
-    return np.concatenate(list(each(score, batches)))
-
-
-def vectorise(texts: list[Normalised], search: Search, threads: Executor) -> SearchVectors:
+def vectorise(texts: TextRows, search: Search, threads: Executor) -> SearchVectors:
     """In batches, since the work on a text takes far more memory than its vector."""
     directions = np.empty((len(texts), kernels.SEARCH_WIDTH), np.int8)
     numbers = np.empty(len(texts), np.uint64)
     vectoriser = search.vectorise
-    plain = [text.text for text in texts]
 
     def fill(batch: slice) -> None:
-        directions[batch], numbers[batch] = vectoriser(plain[batch], (text.cased for text in texts[batch]))
+        directions[batch], numbers[batch] = vectoriser(texts.strings[batch], texts.cased[batch])
 
     budget = _TEXT_BATCH_CHARACTERS // search.scorer.featurizer.embedder.cost
-    list(threads.map(fill, _batches(_sizes(plain), budget)))
+    list(threads.map(fill, _batches(_sizes(texts.strings), budget)))
     return SearchVectors(directions, numbers)
 
 
 def _sizes(texts: Sequence[str]) -> NDArray[np.int64]:
-    return np.fromiter(map(len, texts), np.int64, len(texts)) + _TEXT_CHARACTERS
+    return kernels.string_lengths(texts) + _TEXT_CHARACTERS
+
+
+def _pair_batches(search: Search, sizes: NDArray[np.int64]) -> list[slice]:
+    return list(_batches(sizes, _PAIR_BATCH_CHARACTERS // search.scorer.featurizer.embedder.cost))
 
 
 def _batches(sizes: NDArray[np.int64], budget: int) -> Iterator[slice]:

@@ -21,8 +21,6 @@ from paracade.scoring.threshold import reaches
 from paracade.search.effort import Effort, effort_for
 from paracade.search.screen import are_near_copies
 from paracade.spam.preset import Preset, as_preset
-from paracade.text import Normalised
-from paracade.text.analysed import Positions
 
 ProgressCallback: TypeAlias = Callable[[int, int], object]
 
@@ -66,7 +64,7 @@ def deduplicate(
 
     def items(rows: list[str], values: Any, name: str) -> Distinct:
         numbered = number_groups(values, name, len(rows), numbers)
-        return distinct(rows, numbered, engine.normalise_all, settings.min_length, cased)
+        return distinct(rows, numbered, engine.normalise_rows, settings.min_length, cased)
 
     own = items(texts, groups, "groups")
     others = own if reference is None else items(reference, reference_groups, "against_groups")
@@ -116,7 +114,9 @@ def _search(
     queries = queries[best.rows[queries] < 0]
     if not len(queries) or not len(targets):
         return
-    texts = _take(own, queries) if others is own else _take(others, targets) + _take(own, queries)
+    texts = own.texts.take(queries)
+    if others is not own:
+        texts = others.texts.take(targets) + texts
     effort = effort or effort_for(len(queries))
     # The threads live for one call, so an idle detector has none and is safe to fork.
     with ThreadPoolExecutor(engine.threads, "paracade") as threads:
@@ -133,10 +133,6 @@ def _search(
     best.scores[queries] = found.scores
 
 
-def _take(items: Distinct, chosen: Positions) -> list[Normalised]:
-    return [items.texts[item] for item in chosen.tolist()]
-
-
 def by_row(own: Distinct, others: Distinct, best: Best, threshold: float) -> Deduplication:
     """An exact copy goes wherever its first occurrence went."""
     rows = np.arange(len(own.items))
@@ -149,8 +145,8 @@ def by_row(own: Distinct, others: Distinct, best: Best, threshold: float) -> Ded
     matched = reaches(scores, threshold)
     near = np.zeros(len(best.rows), bool)
     loose = np.flatnonzero(reaches(best.scores, threshold) & (best.scores < 1))
-    left, right = _take(own, loose), _take(others, best.rows[loose])
-    near[loose] = are_near_copies([text.text for text in left], [text.text for text in right])
+    left, right = own.texts.take(loose), others.texts.take(best.rows[loose])
+    near[loose] = are_near_copies(left.strings, right.strings)
     return Deduplication(
         keep=~matched,
         representative=np.where(matched, partners, rows) if others is own else rows,

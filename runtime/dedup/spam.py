@@ -47,10 +47,10 @@ def with_spam_preset(
 class _Texts:
     """The rows of the input or of the reference set."""
 
-    def __init__(self, engine: Engine, texts: list[str], groups: list[int], min_length: int) -> None:
+    def __init__(self, engine: Engine, texts: list[str], groups: Positions, min_length: int) -> None:
         self.raw = list(map(str, texts))
         self.normalised = [text.text for text in engine.normalise_all(self.raw)]
-        self.groups = groups
+        self.groups: list[int] = groups.tolist()
         self.can_match = np.array([len(text) >= max(min_length, 1) for text in self.normalised], bool)
 
     def first_copies(self) -> Positions:

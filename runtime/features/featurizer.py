@@ -42,6 +42,8 @@ class Featurizer:
         is_tagged = preprocessor is not None or any(group.needs_case for group in self.groups)
         self.needs_case = is_tagged or embedder.is_multilingual
         self.needs_topic = any(group.needs_topic for group in self.groups)
+        #: It reads a text's `text` and nothing else, so `kernels.Forms` can stand for it.
+        self.takes_forms = not (self.needs_case or self.needs_topic)
         self.symmetric = all(group.symmetric for group in self.groups)
         #: It runs on the kernels and the static table alone.
         self.is_light = isinstance(embedder, StaticEmbedder) and all(
@@ -73,7 +75,7 @@ class Featurizer:
         return [text._replace(topic=plain[topic]) for text, topic in zip(texts, topics * 2, strict=True)]
 
     def analyse(
-        self, texts: Iterable[Normalised], forms: kernels.PlainForms | None = None
+        self, texts: Iterable[Normalised], forms: kernels.Forms | None = None
     ) -> tuple[Analysed, Positions]:
         """Analyse each distinct text once, after any `forms`, and give each text's position among them."""
         seen: dict[Normalised, int] = {}

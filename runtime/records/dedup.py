@@ -19,9 +19,9 @@ from paracade.records.scorer import RecordScorer, normalise_records
 from paracade.scoring.threshold import reaches
 from paracade.search.candidates import Candidates
 from paracade.search.effort import effort_for
-from paracade.search.screen import are_near_copies
-from paracade.text import Normalised
+from paracade.search.screen import are_near_copies_among
 from paracade.text.analysed import Positions
+from paracade.text.rows import TextRows
 
 _BLOCK = 4096
 
@@ -30,15 +30,14 @@ _BLOCK = 4096
 class _RecordPool:
     """The reference records of a run, if it has any, and then its own."""
 
-    texts: list[Normalised]
+    texts: TextRows
     scorer: RecordScorer
     near_only: bool
 
     def score(self, left: Positions, right: Positions) -> NDArray[np.float32]:
         scores = self.scorer.score(left, right, prune=True)
         if self.near_only and len(scores):
-            a, b = ([self.texts[row].text for row in side.tolist()] for side in (left, right))
-            scores[~are_near_copies(a, b)] = -1
+            scores[~are_near_copies_among(self.texts.strings, left, right)] = -1
         return scores
 
 
@@ -91,10 +90,10 @@ def _search(
     progress: ProgressCallback | None,
 ) -> None:
     first = 0 if others is own else len(others)
-    texts = others.texts[:first] + own.texts
+    texts = others.texts + own.texts if first else own.texts
     groups = np.concatenate([others.groups[:first], own.groups])
     leading = [scorer.lead.values[value].text for value in scorer.lead.ids.tolist()]
-    views = [text.text for text in texts], leading
+    views = list(texts.strings), leading
     rows = np.hstack([neighbours(engine, view, groups, first or None) for view in views])
     pool = _RecordPool(texts, scorer, settings.level == "near_copy")
     choose = Joiner(pool, settings.threshold).join if others is own else partial(best_candidates, pool)

@@ -13,6 +13,7 @@ from paracade.search.screen import floor_for
 from paracade.search.search import FindNearest
 from paracade.text import Normalised
 from paracade.text.analysed import Positions
+from paracade.text.rows import TextRows
 
 NEIGHBOURS = 5
 _LEAST_SIMILARITY = 1.0
@@ -36,7 +37,7 @@ def neighbours(engine: Engine, texts: list[str], groups: Positions, references: 
     split = int(filled.searchsorted(references or 0))
     if split == len(filled) or (references is not None and not split):
         return found
-    searched = [Normalised(texts[row][:_SEARCHED_CHARACTERS]) for row in filled.tolist()]
+    searched = TextRows.of(Normalised(texts[row][:_SEARCHED_CHARACTERS]) for row in filled.tolist())
     groups = groups[filled]
     with ThreadPoolExecutor(engine.threads, "paracade") as threads:
         vectors = vectorise(searched, engine.search, threads)

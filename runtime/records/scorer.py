@@ -11,6 +11,7 @@ from paracade.records.field import MOST_FOR, Field, Floats, ScorePairs
 from paracade.records.record import SEPARATOR, cells_of
 from paracade.text import Normalised
 from paracade.text.analysed import Positions
+from paracade.text.rows import TextRows
 
 _PRIOR_LOG_ODDS = -4.0
 #: Only a copy scores 1.
@@ -63,10 +64,10 @@ def normalise_columns(engine: Engine, records: Sequence[str]) -> list[list[Norma
     return columns
 
 
-def normalise_records(engine: Engine, records: list[str]) -> list[Normalised]:
+def normalise_records(engine: Engine, records: list[str]) -> TextRows:
     """Each as one text, which is empty if all its cells are."""
     rows = ([cell.text for cell in cells] for cells in zip(*normalise_columns(engine, records), strict=True))
-    return [Normalised(SEPARATOR.join(cells) if any(cells) else "") for cells in rows]
+    return TextRows.of(Normalised(SEPARATOR.join(cells) if any(cells) else "") for cells in rows)
 
 
 def _log_odds(evidence: Floats) -> Floats:

@@ -24,6 +24,7 @@ from paracade.search.search import FindNearest
 from paracade.search.terms import Terms, ranges, word_terms
 from paracade.text import Normalised
 from paracade.text.analysed import Positions
+from paracade.text.rows import TextRows
 
 
 def search(
@@ -41,7 +42,7 @@ def search(
 
     def items(rows: list[str], values: Any, name: str) -> Distinct:
         numbered = number_groups(values, name, len(rows), numbers)
-        return distinct(rows, numbered, engine.normalise_all, min_length=0, cased=True)
+        return distinct(rows, numbered, engine.normalise_rows, min_length=0, cased=True)
 
     own = items(queries, groups, "groups")
     others = items(corpus, corpus_groups, "corpus_groups")
@@ -63,13 +64,13 @@ def _rank_items(
     # The threads live for one call, so an idle detector has none and is safe to fork.
     with ThreadPoolExecutor(engine.threads, "paracade") as threads:
         indexing = threads.submit(lambda: Postings(_terms(others)))
-        vectors = vectorise(list(map(_within_limit, texts)), engine.search, threads)
+        vectors = vectorise(TextRows.of(map(_within_limit, texts)), engine.search, threads)
         pool = Pool(texts, vectors, engine.search, effort_for(len(own)), False, threads, engine.threads)
         terms = _terms(own)
         for rows, nearest in blocks.nearest_against(pool, others.groups, own.groups):
             block = rows - len(others)
             seen = starts[block], ends[block]
-            wanted = [texts[row] for row in rows.tolist()]
+            wanted = list(texts.take(rows))
             queries = RankQueries(wanted, vectors.directions[rows], terms.take(block), seen[1] - seen[0])
             corpus = Corpus(
                 texts.__getitem__,
@@ -86,7 +87,7 @@ def _rank_items(
 
 
 def _terms(items: Distinct) -> Terms:
-    return word_terms([text.text for text in items.texts], items.groups)
+    return word_terms(list(items.texts.strings), items.groups)
 
 
 def _within_limit(text: Normalised) -> Normalised:

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paracade.features import Featurizer
+from paracade.featurizer_ext import kernels
 from paracade.model.folder import Model
 from paracade.model.graph import Graph
 from paracade.model.parts import Part
 from paracade.text import Normalised
 from paracade.text.analysed import Analysed, Positions
+from paracade.text.rows import TextRows
 
 Scores: TypeAlias = NDArray[np.float32]
 #: A score of 1 is kept for texts that are the same.
@@ -33,6 +35,16 @@ class PairBatch(NamedTuple):
         """Analyse the texts, and pair the first half with the second."""
         analysed, positions = featurizer.analyse(texts)
         return cls(analysed, positions[: len(texts) // 2], positions[len(texts) // 2 :])
+
+    @classmethod
+    def among(cls, featurizer: Featurizer, texts: TextRows, left: Positions, right: Positions) -> Self:
+        """Analyse these rows, which are not literal. If the model allows it, none passes through Python."""
+        rows = np.concatenate([left, right])
+        if not featurizer.takes_forms:
+            return cls.of(featurizer, list(texts.take(rows)))
+        forms = kernels.ChosenForms(texts.strings, rows)
+        analysed, _ = featurizer.analyse([], forms)
+        return cls(analysed, *forms.positions.reshape(2, -1))
 
     def take(self, rows: Positions | list[int]) -> "PairBatch":
         features = self.features[rows] if len(self.features) else self.features

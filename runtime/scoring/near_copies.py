@@ -97,6 +97,12 @@ def negates(words: Sequence[str]) -> bool:
     return not foreign_words.NEGATIONS.isdisjoint(rest) or bool(_INNER_NEGATION.search("".join(rest)))
 
 
+def weightless_words() -> set[str]:
+    """The light words, and each character that may be part of one or be read as another."""
+    spellings = (*foreign_words.INNER_LIGHT_WORDS, *foreign_words.VARIANTS, *foreign_words.VARIANTS.values())
+    return {*_LIGHT, *"".join(spellings), "ー"}
+
+
 def size_of(words: Sequence[str]) -> int:
     """In letters. A Chinese character says about as much as three do."""
     return sum(len(word) * (3 if word >= "\u2e80" else 1) for word in words)

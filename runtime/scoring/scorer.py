@@ -1,5 +1,7 @@
 """Starts the tiers and rules that a model names."""
 
+import numpy as np
+
 from paracade.embedders.words import WordEmbedder
 from paracade.errors import ModelError
 from paracade.features import Analysed, Featurizer, Positions
@@ -13,6 +15,7 @@ from paracade.scoring.rules.same_text import SameText
 from paracade.scoring.tiers.base import Tier
 from paracade.scoring.tiers.gate import GATE
 from paracade.text import Normalised
+from paracade.text.rows import TextRows
 
 # What a folder gets if it names none. These never change, so that it keeps its scores.
 _FORMAT_1_RULES = "lone_word", "spaced_letters", "characters", "windows"
@@ -55,10 +58,19 @@ class Scorer:
     def score(self, analysed: Analysed, left: Positions, right: Positions) -> Scores:
         return self._route.score([], PairBatch(analysed, left, right))
 
-    def score_texts(
-        self, texts: list[Normalised], judges: list[str] | None = None, threshold: float | None = None
+    def score_texts(self, texts: list[Normalised], judges: list[str] | None = None) -> Scores:
+        """Score the first half of the texts against the second. `judges` is as for `Route.score`."""
+        return self._route.score([] if judges is None else judges, PairBatch.of(self.featurizer, texts))
+
+    def score_rows(
+        self, texts: TextRows, left: Positions, right: Positions, threshold: float | None = None
     ) -> Scores:
-        """Score the first half of the texts against the second. The rest is as for `Route.score`."""
-        return self._route.score(
-            [] if judges is None else judges, PairBatch.of(self.featurizer, texts), threshold
-        )
+        """With a `threshold`, a pair that is clearly under it may get only an estimate of its score."""
+        scores = np.full(len(left), np.nan, np.float32)
+        if threshold is not None:
+            for rule in self.rules:
+                rule.estimate_misses(texts.strings, left, right, threshold, scores)
+        if len(rest := np.flatnonzero(np.isnan(scores))):
+            pairs = PairBatch.among(self.featurizer, texts, left[rest], right[rest])
+            scores[rest] = self._route.score([], pairs, threshold)
+        return scores

@@ -14,11 +14,13 @@ from paracade.text.analysed import Positions
 
 #: A text is filed in so many of its nearest cells. That finds more than searching as many more cells would.
 HOMES = 3
-SAMPLE_PER_CELL = 16
+#: The centres are fitted to this share of the texts, within these bounds for each cell.
+_SAMPLE_SHARE = 0.2
+_LEAST_SAMPLE, _MOST_SAMPLE = 16, 48
 _CELLS_PER_ROOT = 4
 _ITERATIONS = 3
 _FEWEST_PROBES, _MOST_PROBES = 6, 16
-_QUERIES = 512
+_QUERIES = 1024
 # k-means cannot split a flood of texts with one vector, so a cell takes only so many that lie on its centre.
 _ON_CENTRE = 0.98 * LENGTH**2
 _MOST_ON_CENTRE = 256
@@ -114,10 +116,14 @@ def cell_count(texts: int) -> int:
     return math.ceil(_CELLS_PER_ROOT * math.sqrt(texts))
 
 
+def sample_size(texts: int) -> int:
+    cells = cell_count(texts)
+    return min(max(round(_SAMPLE_SHARE * texts), _LEAST_SAMPLE * cells), _MOST_SAMPLE * cells)
+
+
 def centres_for(vectors: NDArray[np.int8], each: Mapper) -> NDArray[np.int8]:
-    count = cell_count(len(vectors))
-    sample = np.random.default_rng(0).permutation(len(vectors))[: SAMPLE_PER_CELL * count]
-    return fit_centres(vectors[sample], count, _ITERATIONS, each)
+    sample = np.random.default_rng(0).permutation(len(vectors))[: sample_size(len(vectors))]
+    return fit_centres(vectors[sample], cell_count(len(vectors)), _ITERATIONS, each)
 
 
 def _batches(count: int, size: int) -> list[slice]:

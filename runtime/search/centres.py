@@ -17,7 +17,7 @@ def fit_centres(
         homes = nearest_centres(sample, centres, 1, each)[:, 0]
         order = homes.argsort()
         used, starts = np.unique(homes[order], return_index=True)
-        sums = np.array([part.sum(axis=0, dtype=np.int32) for part in np.split(sample[order], starts[1:])])
+        sums = np.add.reduceat(sample[order], starts, dtype=np.int32)
         centres[used] = np.rint(LENGTH * sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1))
     return centres
 

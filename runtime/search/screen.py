@@ -1,7 +1,6 @@
 """Decides which neighbours are worth the model's time."""
 
 import math
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,9 +16,6 @@ from paracade.text.analysed import Positions
 # From a logistic regression on the bundled model's verdicts for neighbours in its development texts.
 _LONGER_WEIGHT, _SHORTER_WEIGHT = 0.5, 0.15
 _LOWEST_COSINE = 0.1
-_WORD = re.compile(r"(?<![#\w'])[a-z][a-z']+")
-_FRAGMENT_CHARACTERS = 24
-_PADDING_WORDS = 2
 
 
 def similarities(
@@ -52,25 +48,19 @@ def are_near_copies(a: Sequence[str], b: Sequence[str]) -> NDArray[np.bool_]:
     return _shares(a, b)[0] >= NEAR_COPY_SHARE
 
 
-def is_fragment(a: str, b: str) -> bool:
+def are_near_copies_among(texts: tuple[str, ...], left: Positions, right: Positions) -> NDArray[np.bool_]:
+    return are_near_copies(kernels.strings_at(texts, left), kernels.strings_at(texts, right))
+
+
+def are_fragments(texts: tuple[str, ...], left: Positions, right: Positions) -> NDArray[np.bool_]:
     """Whether one text is a single word, and the other says far more.
 
     A model may take the rest for padding, and one such text would then gather a cluster of unrelated ones.
     That costs more than one wrong pair, so this is stricter than the cap that every score has.
     """
-    a, b = (a, b) if len(a) <= len(b) else (b, a)
-    if len(a) > _FRAGMENT_CHARACTERS:
-        return False
-    words = len(set(_WORD.findall(a)))
-    if 1 < words <= 1 + _PADDING_WORDS:
-        return False
-    fewer, more = sorted((words, len(set(_WORD.findall(b)))))
-    return fewer == 1 and more > 1 + _PADDING_WORDS and not are_near_copies([a], [b])[0]
-
-
-def are_fragments(a: Sequence[str], b: Sequence[str]) -> NDArray[np.bool_]:
-    found: NDArray[np.bool_] = _lengths(a, b).min(axis=0) <= _FRAGMENT_CHARACTERS
-    found[found] = [is_fragment(a[pair], b[pair]) for pair in np.flatnonzero(found).tolist()]
+    found = kernels.lone_word_pairs(texts, left, right)
+    if found.any():
+        found[found] = ~are_near_copies_among(texts, left[found], right[found])
     return found
 
 
@@ -101,4 +91,4 @@ def _shares(a: Sequence[str], b: Sequence[str]) -> tuple[NDArray[np.float64], ND
 
 
 def _lengths(a: Sequence[str], b: Sequence[str]) -> NDArray[np.int64]:
-    return np.array([list(map(len, a)), list(map(len, b))], np.int64)
+    return np.array([kernels.string_lengths(a), kernels.string_lengths(b)])

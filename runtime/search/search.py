@@ -21,6 +21,8 @@ from paracade.search.neighbours import Mapper, Neighbours
 from paracade.search.settings import SearchSettings
 from paracade.search.vectors import Projected, Vectoriser
 from paracade.text import Normalised
+from paracade.text.analysed import Positions
+from paracade.text.rows import TextRows
 
 #: Takes the queries' directions, how many neighbours each gets, and the dot product that those must exceed.
 FindNearest: TypeAlias = Callable[[NDArray[np.int8], int, int], Neighbours]
@@ -103,15 +105,28 @@ class Search:
     ) -> NDArray[np.float32]:
         """The model's score for each pair, or -1 for one that may not match whatever the model says."""
         run = run or self.scorer.score_texts
-        plain = [text.text for text in a], [text.text for text in b]
-        if near_only:
-            allowed = screen.are_near_copies(*plain)
-        elif self.scorer.featurizer.embedder.is_multilingual:
-            # Fragments are known by their Latin words, of which a whole Chinese sentence may have one.
-            allowed = np.ones(len(a), bool)
-        else:
-            allowed = ~screen.are_fragments(*plain)
+        left = np.arange(len(a))
+        allowed = self._are_allowed(tuple(text.text for text in a + b), left, left + len(a), near_only)
         scores = np.full(len(a), -1, np.float32)
         if allowed.any():
             scores[allowed] = run(list(compress(a + b, 2 * allowed.tolist())))
         return scores
+
+    def score_rows(
+        self, texts: TextRows, left: Positions, right: Positions, near_only: bool, threshold: float | None
+    ) -> NDArray[np.float32]:
+        """As `score`, with the rest as for `Scorer.score_rows`."""
+        allowed = self._are_allowed(texts.strings, left, right, near_only)
+        scores = np.full(len(left), -1, np.float32)
+        scores[allowed] = self.scorer.score_rows(texts, left[allowed], right[allowed], threshold)
+        return scores
+
+    def _are_allowed(
+        self, texts: tuple[str, ...], left: Positions, right: Positions, near_only: bool
+    ) -> NDArray[np.bool_]:
+        if near_only:
+            return screen.are_near_copies_among(texts, left, right)
+        if self.scorer.featurizer.embedder.is_multilingual:
+            # Fragments are known by their Latin words, of which a whole Chinese sentence may have one.
+            return np.ones(len(left), bool)
+        return ~screen.are_fragments(texts, left, right)

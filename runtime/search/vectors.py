@@ -20,7 +20,7 @@ from paracade.text import Normalised
 from paracade.text.cache import Cache
 from paracade.text.disguises import undisguise
 from paracade.text.language import ENGLISH, Language
-from paracade.text.strays import without_bulk
+from paracade.text.strays import LONG_TOKEN, without_bulk
 
 #: Each vector has this length, so a dot product is a cosine times its square. Sums of integers are exact,
 #: which makes a search the same in any order and on any number of threads.
@@ -87,7 +87,7 @@ class Vectoriser:
 
     def __call__(self, texts: Sequence[str], cased: Iterable[str] = ()) -> SearchVectors:
         """`cased` has each text's `Normalised.cased`, which only an encoder reads."""
-        analysed = kernels.Texts(list(map(undisguise, map(without_bulk, texts))), self.language.lists)
+        analysed = kernels.Texts(_as_searched(texts), self.language.lists)
         characters, numbers, foreign_shares, number_bits = kernels.sketches(analysed)
         if isinstance(self.embedder, Projected):
             forms = zip_longest(texts, cased, fillvalue="")
@@ -113,6 +113,13 @@ class Vectoriser:
         values = (array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes() for array in arrays)
         numbers = ascii(self.language.number_words).encode()
         return fingerprint(_VERSION, numbers, name.encode(), *values)
+
+
+def _as_searched(texts: Sequence[str]) -> list[str]:
+    searched = list(texts)
+    for row in kernels.unusual_texts(tuple(texts), LONG_TOKEN):
+        searched[row] = undisguise(without_bulk(searched[row]))
+    return searched
 
 
 def _with_length(vectors: NDArray[np.float32], length: NDArray[np.float32] | float) -> NDArray[np.float32]:

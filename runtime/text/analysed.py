@@ -29,9 +29,9 @@ class Embedding(Protocol):
 
 
 class _AfterForms(Sequence[_Text]):
-    """Plain forms and then other texts. A form becomes a Python object only when it is read, as few are."""
+    """Forms and then other texts. A form becomes a Python object only when it is read, as few are."""
 
-    def __init__(self, forms: kernels.PlainForms, make: Callable[[str], _Text], others: list[_Text]) -> None:
+    def __init__(self, forms: kernels.Forms, make: Callable[[str], _Text], others: list[_Text]) -> None:
         self._forms = forms
         self._make = make
         self._others = others
@@ -44,9 +44,7 @@ class _AfterForms(Sequence[_Text]):
         return self._make(self._forms[at]) if past < 0 else self._others[past]
 
 
-def _after(
-    forms: kernels.PlainForms | None, make: Callable[[str], _Text], others: list[_Text]
-) -> Sequence[_Text]:
+def _after(forms: kernels.Forms | None, make: Callable[[str], _Text], others: list[_Text]) -> Sequence[_Text]:
     return _AfterForms(forms, make, others) if forms else others
 
 
@@ -61,7 +59,7 @@ class Analysed:
         prepared: list[Normalised],
         cache: Cache,
         language: Language = ENGLISH,
-        forms: kernels.PlainForms | None = None,
+        forms: kernels.Forms | None = None,
     ) -> None:
         self.normalised = _after(forms, Normalised, normalised)
         self.strings = _after(forms, str, [text.text for text in normalised])

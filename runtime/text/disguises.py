@@ -2,7 +2,7 @@
 
 import re
 
-from paracade.featurizer_ext.kernels import is_undisguised
+from paracade.featurizer_ext.kernels import disguised_span
 
 _LETTERS = str.maketrans("01345789@$!€", "oieastbgasie")
 # Letters with digits or signs among them, but no amount, ordinal or name with a serial number.
@@ -20,7 +20,8 @@ _MAY_BE_SPACED = re.compile(r"[ .*-][a-z][ .*-][a-z]\b")
 
 def undisguise(text: str) -> str:
     """So "fr33", "f r e e" and "freeee" are all "free"."""
-    return text if is_undisguised(text) else _undisguise(text)
+    start, end = disguised_span(text)
+    return text[:start] + _undisguise(text[start:end]) + text[end:] if end else text
 
 
 def _undisguise(text: str) -> str:

@@ -12,9 +12,9 @@ WEIGHTS = Path(__file__).with_name("english_profile.npy")
 UNIT = 16
 #: From this foreignness a text may not be English, and from the next it is taken not to be.
 DOUBTFUL = 16
-_FOREIGN = 32
+FOREIGN = 32
 #: A long list of names or a log adds up to that too, so a text also needs this much for each character.
-_FOREIGN_PER_CHARACTER = 0.4
+FOREIGN_PER_CHARACTER = 0.4
 
 
 @cache
@@ -24,4 +24,4 @@ def english_profile() -> kernels.Profile:
 
 def foreign_margin(text: str) -> float:
     """At least 0 for a normalised text whose words in Latin letters are not English."""
-    return english_profile().foreignness(text) - max(_FOREIGN, _FOREIGN_PER_CHARACTER * len(text))
+    return english_profile().foreignness(text) - max(FOREIGN, FOREIGN_PER_CHARACTER * len(text))

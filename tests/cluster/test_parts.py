@@ -31,14 +31,14 @@ def test_near_vectors_meet_wherever_their_rows_are():
 
 def test_a_near_miss_joins_a_component_only_through_a_duplicate():
     links = {"row": [1, 2, 3, 5], "earlier": [0, 1, 0, 4], "is_match": [True, False, False, False]}
-    assert components.find_components([pd.DataFrame(links)]).rows.tolist() == [0, 1, 2]
+    assert components.find_components([pd.DataFrame(links).assign(score=1)]).rows.tolist() == [0, 1, 2]
 
 
 def test_a_huge_component_is_divided_and_each_part_has_its_earliest_text(monkeypatch):
     monkeypatch.setattr(components, "LARGEST", 3)
     chain = pd.DataFrame({"row": [2, 4, 6, 8, 10, 12], "earlier": [0, 2, 4, 6, 8, 10]})
     pair = pd.DataFrame({"row": [7], "earlier": [3]})
-    members = components.find_components([part.assign(is_match=True) for part in (chain, pair)])
+    members = components.find_components([part.assign(is_match=True, score=1) for part in (chain, pair)])
     found = components.with_components(
         pd.DataFrame({"row": np.arange(14)[::-1], "text": "", "cased": ""}), members
     )

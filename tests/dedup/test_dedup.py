@@ -15,6 +15,7 @@ from paracade.inputs import normalise_within_limit
 from paracade.search import effort
 from paracade.search.settings import SearchSettings
 from paracade.text import Normaliser
+from paracade.text.rows import TextRows
 
 CLOSE = "How do I close my account?"
 
@@ -154,9 +155,9 @@ def test_a_text_past_the_limit_matches_only_its_copies(detector):
 
 def test_a_copy_past_the_limit_is_exact_for_a_model_that_reads_case():
     def normalise(texts):
-        return [normalise_within_limit(Normaliser(), True, text) for text in texts]
+        return TextRows.of(normalise_within_limit(Normaliser(), True, text) for text in texts)
 
-    items = distinct([CLOSE + " " * 20_001, CLOSE], [0, 0], normalise, 0, cased=True)
+    items = distinct([CLOSE + " " * 20_001, CLOSE], np.zeros(2, int), normalise, 0, cased=True)
     assert (items.items.tolist(), items.searchable().tolist()) == ([0, 0], [0])
 
 

@@ -1,3 +1,4 @@
+import re
 from functools import partial
 from types import SimpleNamespace
 
@@ -13,7 +14,7 @@ from paracade.search.candidates import Candidates
 from paracade.search.cells import Cells, Probes, centres_for
 from paracade.search.centres import fit_centres, nearest_centres
 from paracade.search.effort import effort_for
-from paracade.search.screen import is_fragment, numbers_allow
+from paracade.search.screen import are_fragments, numbers_allow
 from paracade.search.vectors import LENGTH
 from paracade.text.disguises import undisguise
 from paracade.text.language import ENGLISH
@@ -193,6 +194,17 @@ def test_only_the_nearest_neighbour_may_have_a_changed_number():
     texts = ["room 12", "room 13", "room 14", "room twelve", "room 12 floor 3", "a room"]
     numbers = kernels.sketches(kernels.Texts(texts, ENGLISH.lists))[3]
     assert numbers_allow(numbers[:1], numbers[None, 1:]).tolist() == [[True, False, True, True, True]]
+
+
+def is_fragment(a, b):
+    return are_fragments((a, b), np.array([0]), np.array([1]))[0]
+
+
+@given(*[st.lists(st.sampled_from([*"ab #_'é1", "cd ", " ef ", "gh ", " ij"]), max_size=14).map("".join)] * 2)
+def test_lone_words_are_counted_as_a_pattern_counts_them(a, b):
+    fewer, more = sorted(len(set(re.findall(r"(?<![#\w'])[a-z][a-z']+", text))) for text in (a, b))
+    expected = min(len(a), len(b)) <= 24 and fewer == 1 and more >= 4
+    assert kernels.lone_word_pairs((a, b), np.array([0, 1]), np.array([1, 0])).tolist() == [expected] * 2
 
 
 def test_a_word_is_a_fragment_of_a_sentence_but_not_of_its_own_padding():

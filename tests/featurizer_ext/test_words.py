@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 import textbook
 import textbook_words
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from paracade.featurizer_ext import kernels
-from paracade.text.disguises import _undisguise
+from paracade.text.disguises import _undisguise, undisguise
 from paracade.text.language import ENGLISH
 
 WORDS = ["the", "to", "not", "two", "hot", "cold", "warm", "lock", "unlock", "oslo", "bern", "free"]
@@ -160,7 +160,14 @@ def test_senses_must_fit_the_table():
         kernels.Lexemes(kernels.Embedded(tokens, kernels.Table(*ARRAYS)), SENSES[1:])
 
 
-@given(st.lists(st.sampled_from([*"ab .*-'13@$!€", "aa", "fr"]), max_size=8).map("".join))
-def test_an_undisguised_text_has_nothing_to_undo(text):
-    assert not kernels.is_undisguised(text) or _undisguise(text) == text
-    assert kernels.is_undisguised("look, 2 of them!")
+@settings(max_examples=3000)
+@given(st.lists(st.sampled_from([*"ab .*-'123@$!€é", "aa", "fr", " a "]), max_size=10).map("".join))
+def test_no_disguise_lies_outside_its_span(text):
+    assert undisguise(text) == _undisguise(text)
+    is_unusual = kernels.disguised_span(text) != (0, 0) or kernels.longest_run(text) >= 6
+    assert kernels.unusual_texts(("plain", text), 6) == [1] * is_unusual
+
+
+def test_a_disguised_span_has_whole_words():
+    assert kernels.disguised_span("look, 2 of them! 🔥") == (0, 0)
+    assert kernels.disguised_span("get fr33 and coool things") == (4, 18)

@@ -1,6 +1,8 @@
 """The rule `other_languages`, before a stub that finds every pair alike; and the bundled models' rates."""
 
 import csv
+import random
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from paracade.scoring.rules.characters import Characters
 from paracade.scoring.rules.other_languages import OtherLanguages
 from paracade.scoring.rules.passages import Passages
 from paracade.scoring.rules.usual import suited_to, usual_rules
+from paracade.text import Normaliser
 from paracade.text.foreign_words import LIGHT_WORDS, NEGATIONS
 from paracade.text.slips import is_slip
 
@@ -196,3 +199,58 @@ texts = st.lists(
 @given(texts, texts)
 def test_any_pair_has_one_score_in_either_order(a, b):
     assert 0 <= STUB.score("".join(a), "".join(b)) <= 1
+
+
+def edited(text, chance):
+    """After a few edits of the kinds that the rule may pass, and of some that it does not."""
+    for _ in range(chance.randint(1, 3)):
+        at = chance.randrange(len(text))
+        before, after = text[:at], text[at:]
+        light = chance.choice(sorted(LIGHT_WORDS))
+        aside = chance.choice(ROWS)["text_a"][:7]
+        text = chance.choice(
+            [
+                before + after[1:],
+                before + after[0] * chance.randint(1, 4) + after,
+                before + after[:2][::-1] + after[2:],
+                before + chance.choice(text) + after[1:],
+                before + after.replace(" ", "", 1),
+                before + after.replace(" ", f" {light} ", 1),
+                f"{before} {after}",
+                f"{aside}, {text}",
+                f"{text}, {aside}",
+                f"{text} {chance.choice(['xkcd', 'ab12cd', 'jajaja', 'ахахах', 'ㅋㅋ', 'wwww', 'ok'])}",
+            ]
+        )
+    return text
+
+
+def exact_and_estimated(edge, a, b, threshold):
+    texts, rows = edge.engine.normalise_rows(a + b), np.arange(len(a))
+    return (edge.engine.scorer.score_rows(texts, rows, rows + len(a), bound) for bound in (None, threshold))
+
+
+@pytest.mark.parametrize("threshold", [0.2, 0.5, 0.7, 0.95])
+def test_an_estimate_hides_hardly_a_match_and_is_never_one(edge, threshold):
+    chance = random.Random(0)
+    texts = [row["text_a"] for row in ROWS] * 20
+    exact, quick = exact_and_estimated(edge, texts, [edited(text, chance) for text in texts], threshold)
+    is_match = exact >= threshold
+    assert is_match.sum() > 300
+    assert np.mean(quick[is_match] == exact[is_match]) > 0.99
+    assert (quick[~is_match] < threshold).all()
+
+
+def test_most_unrelated_foreign_pairs_are_estimated_and_no_english_ones():
+    texts = [row["text_a"] for row in ROWS]
+    foreign = [(a, b) for a, b in pairwise(dict.fromkeys(texts)) if a.isascii() == b.isascii()]
+    english = [("Where is my parcel?", "What does the weather look like?")]
+
+    def estimated(pairs):
+        strings = tuple(Normaliser()(text).text for pair in pairs for text in pair)
+        scores, left = np.full(len(pairs), np.nan, np.float32), np.arange(0, len(strings), 2)
+        STUB.scorer.rules[1].estimate_misses(strings, left, left + 1, 0.7, scores)
+        return np.mean(scores < 0.7)
+
+    assert estimated(foreign) > 0.6
+    assert estimated(english) == 0

@@ -345,7 +345,10 @@ def the_long_way(normaliser, text):
 @settings(max_examples=3000)
 @given(
     st.lists(
-        st.sampled_from([*"aW5._-: <&@/`\t…’“\ufe0f🔥é", "www", "amp;", "&amp; ", " @a ", "@ "]), max_size=7
+        st.sampled_from(
+            [*"aW5._-: <&@/`\t\n…’“\ufe0f🔥éßŵ—：，¿好\xa0", "www", "amp;", "ámp;", "&amp; ", " @a ", "@ "]
+        ),
+        max_size=7,
     ),
     st.sampled_from([(), ("links",), ("mentions",), ("links", "mentions")]),
 )
@@ -373,3 +376,4 @@ def test_the_plain_forms_of_many_texts_are_each_ones_without_repeats(texts, drop
     forms = PlainForms(texts, drops_mentions)
     assert list(forms) == list(dict.fromkeys(form for form in expected if form is not None))
     assert [None if at < 0 else forms[at] for at in forms.positions] == expected
+    assert forms.in_order() == [form or "" for form in expected]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paracade.scoring.batch import PairBatch, Scores, ScoringPart
-from paracade.text.analysed import Analysed
+from paracade.text.analysed import Analysed, Positions
 
 #: Scores the pairs that a rule makes of its own, such as windows.
 Onward: TypeAlias = Callable[[PairBatch], Scores]
@@ -45,6 +45,11 @@ class Rule(ScoringPart, ABC):
 
     @abstractmethod
     def judge(self, pairs: PairBatch, onward: Onward) -> Ruling: ...
+
+    def estimate_misses(
+        self, texts: tuple[str, ...], left: Positions, right: Positions, threshold: float, scores: Scores
+    ) -> None:
+        """Put into `scores` a quick estimate for any pair that it would surely settle under the threshold."""
 
     def is_foreign(self, text: str) -> bool:
         """Whether it keeps this normalised text from the tiers, as not in their language."""

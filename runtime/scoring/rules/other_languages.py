@@ -2,16 +2,25 @@
 
 import math
 import re
+from functools import cache
 
 import numpy as np
 
-from paracade.scoring.batch import PairBatch
-from paracade.scoring.near_copies import Likeness, Words, compare_words, differing_words, negates
+from paracade.featurizer_ext import kernels
+from paracade.scoring.batch import PairBatch, Scores
+from paracade.scoring.near_copies import (
+    Likeness,
+    Words,
+    compare_words,
+    differing_words,
+    negates,
+    weightless_words,
+)
 from paracade.scoring.rules.base import Onward, Rule, Ruling
 from paracade.scoring.rules.characters import DISAPPROVING, unread
-from paracade.text.analysed import Analysed
+from paracade.text.analysed import Analysed, Positions
 from paracade.text.language import ENGLISH
-from paracade.text.profile import DOUBTFUL, english_profile, foreign_margin
+from paracade.text.profile import DOUBTFUL, FOREIGN, FOREIGN_PER_CHARACTER, english_profile, foreign_margin
 
 #: A copy with harmless changes to this share of it scores exactly the model's threshold.
 _MATCHING_SHARE = 0.42
@@ -49,6 +58,18 @@ class OtherLanguages(Rule):
                 ceilings[row] = _score(_likeness(a.text, b.text), threshold)
                 settled[row] = True
         return Ruling(ceilings, settled)
+
+    def estimate_misses(
+        self, texts: tuple[str, ...], left: Positions, right: Positions, threshold: float, scores: Scores
+    ) -> None:
+        """A word that the other text lacks is harmless only in an aside, and that counts in full."""
+        middle = min(self.setup.model.manifest.threshold, _BEST)
+        if threshold <= _SUSPECT_SHARE * middle:
+            return
+        most = _MATCHING_SHARE + (_logit(middle) - _logit(min(threshold, _BEST))) / _STEEPNESS
+        words, clauses = _unmatched().shares(texts, left, right).T
+        is_miss = clauses > max(most, 0)
+        scores[is_miss] = _SUSPECT_SHARE * middle * (1 - words[is_miss]) ** 2
 
     def is_foreign(self, text: str) -> bool:
         return _is_other_script(text) or foreign_margin(text) >= 0
@@ -105,5 +126,14 @@ def _likeness(a: str, b: str) -> Likeness:
 def _score(likeness: Likeness, threshold: float) -> float:
     if not likeness.is_harmless:
         return _SUSPECT_SHARE * threshold * (1 - likeness.share) ** 2
-    logit = math.log(threshold / (1 - threshold)) + _STEEPNESS * (_MATCHING_SHARE - likeness.share)
+    logit = _logit(threshold) + _STEEPNESS * (_MATCHING_SHARE - likeness.share)
     return min(1 / (1 + math.exp(-logit)), _BEST)
+
+
+def _logit(probability: float) -> float:
+    return math.log(probability / (1 - probability))
+
+
+@cache
+def _unmatched() -> kernels.Unmatched:
+    return kernels.Unmatched(weightless_words(), english_profile(), FOREIGN, FOREIGN_PER_CHARACTER)

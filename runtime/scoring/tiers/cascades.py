@@ -11,7 +11,7 @@ from paracade.scoring.tiers.base import LaterTiers, Tier
 from paracade.text.analysed import Inputs, Positions
 
 # Padded tokens on each side of a batch. On a CPU, small batches keep the activations in the L2 cache.
-_BATCH_TOKENS = {"cpu": 512, "cuda": 32768}
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 32768}
 
 
 class Cascades(Tier):

@@ -38,6 +38,8 @@ def is_formula(cell: str) -> bool:
 
 
 def _has_call(text: str) -> bool:
+    if "(" not in text and "|" not in text:
+        return False
     if _CALL_OR_LINK.search(text) or _CAPITALS_CALL.match(text):
         return True
     return not all(_is_remark(call["arguments"] or "") for call in _SPACED_CALL.finditer(text))

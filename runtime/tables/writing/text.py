@@ -3,7 +3,6 @@
 A row that stays in its format is repeated as the input spelled it, which keeps every value exactly.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
@@ -14,6 +13,9 @@ from paracade.tables.values import as_json
 from paracade.tables.writer import TableWriter, Value, free_names
 from paracade.tables.writing.destination import as_utf8
 from paracade.tables.writing.formulas import is_formula
+
+# Most rows gain only values of these types, which are spelled all at once.
+_NOT_TEXT = frozenset((int, float, bool, type(None)))
 
 
 class DelimitedWriter(TableWriter):
@@ -32,7 +34,6 @@ class DelimitedWriter(TableWriter):
         # A TSV's quotes may be plain text. Beside added texts, which can need quoting, they need it too.
         header = None if adds_texts and self._delimiter == "\t" else header
         self._repeats_source = header is not None
-        self._needs_quotes = re.compile(f'["\r\n{re.escape(self._delimiter)}]').search
         if table.bom:
             file.write(as_utf8("\ufeff"))
         self._write_line(table.columns, header, self.added)
@@ -42,11 +43,14 @@ class DelimitedWriter(TableWriter):
 
     def _write_line(self, cells: list[str], source: str | None, values: Sequence[Value]) -> None:
         parts = self._input_cells(cells, source)
-        parts += [
-            "" if value is None else self._cell(value) if isinstance(value, str) else str(value).lower()
-            for value in values
-        ]
+        if values and _NOT_TEXT.issuperset(map(type, values)):
+            parts.append(self._delimiter.join(map(str, values)).lower().replace("none", ""))
+        else:
+            parts += map(self._added_cell, values)
         self._file.write(as_utf8(self._delimiter.join(parts) + "\n"))
+
+    def _added_cell(self, value: Value) -> str:
+        return "" if value is None else self._cell(value) if isinstance(value, str) else str(value).lower()
 
     def _input_cells(self, cells: list[str], source: str | None) -> list[str]:
         if source is None:
@@ -59,8 +63,11 @@ class DelimitedWriter(TableWriter):
         return [source]
 
     def _cell(self, text: str) -> str:
-        text = self._escape(text, text)
-        return '"' + text.replace('"', '""') + '"' if self._needs_quotes(text) else text
+        if not text[:1].isalnum():
+            text = self._escape(text, text)
+        if self._delimiter in text or '"' in text or "\n" in text or "\r" in text:
+            return '"' + text.replace('"', '""') + '"'
+        return text
 
     def _escape(self, cell: str, as_opened: str) -> str:
         if self._raw or not is_formula(as_opened):
