@@ -19,8 +19,11 @@ from paracade.dedup.run import Settings, settle
 from paracade.search.effort import Effort
 from paracade.text.analysed import Positions
 
-#: A flood of near copies that is larger is cut by row into several, each of which gets its earliest text.
-LARGEST = 50_000
+#: Links make no component larger than this. One text's tree of best links can be.
+LARGEST = 500_000
+#: A flood of near copies loses nothing by being cut, so its parts are small enough to keep the workers busy.
+FLOOD_PART = 12_500
+_FLOOD_SHARE = 0.9
 
 
 class Members(NamedTuple):
@@ -29,41 +32,69 @@ class Members(NamedTuple):
     #: Sorted. The earliest text of a divided component is repeated.
     rows: Positions
     components: Positions
+    tasks: Positions
+    #: How many of the rows match an earlier one.
+    matching: int
 
 
-def find_components(links: list[pd.DataFrame]) -> Members:
+def find_components(links: list[pd.DataFrame], tasks: int) -> Members:
     """A row that missed a duplicate joins its component too, as it may match that one's representative."""
     pairs = pd.concat(links)
-    pairs = pairs[pairs["is_match"] | pairs["earlier"].isin(pairs.loc[pairs["is_match"], "row"])]
+    matching = pairs.loc[pairs["has_match"], "row"].unique()
+    pairs = pairs[pairs["has_match"] | pairs["earlier"].isin(matching)]
     pairs = pairs.sort_values(["score", "row", "earlier"], ascending=[False, True, True])
     rows, ends = np.unique(pairs[["row", "earlier"]].to_numpy().ravel(), return_inverse=True)
     is_best = ~pairs.duplicated("row").to_numpy()
-    members = pd.DataFrame({"row": rows, "whole": _wholes(ends.reshape(-1, 2), is_best, len(rows))})
-    by_whole = members.groupby("whole")["row"]
+    ends = ends.reshape(-1, 2)
+    members = pd.DataFrame({"row": rows, "whole": _wholes(ends, is_best, len(rows))})
+    members["is_flood"] = np.isin(np.arange(len(rows)), ends[pairs["score"] == 1, 0])
+    members = _in_parts(members)
+    # The largest components go to different tasks.
+    sizes = members["component"].value_counts().sort_index()
+    places = sizes.rank(method="first", ascending=False).astype(np.int64) - 1
+    members["task"] = members["component"].map(places % tasks)
+    return Members(
+        *(members[name].to_numpy(np.int64) for name in ("row", "component", "task")), len(matching)
+    )
+
+
+def _in_parts(members: pd.DataFrame) -> pd.DataFrame:
+    """A whole that is too large is cut by row into components, each of which gets its earliest text."""
+    by_whole = members.groupby("whole")
     ranks = by_whole.cumcount()
-    begins = ranks % LARGEST == 0
-    members["component"] = members["row"].where(begins, 0).groupby(members["whole"]).cummax()
-    repeats = members.assign(row=by_whole.transform("first"))[begins & (ranks > 0)]
-    members = pd.concat([members, repeats]).sort_values("row")
-    return Members(members["row"].to_numpy(), members["component"].to_numpy())
+    begins = (
+        ranks % np.where(by_whole["is_flood"].transform("mean") >= _FLOOD_SHARE, FLOOD_PART, LARGEST) == 0
+    )
+    members = members.assign(component=members["row"].where(begins, 0).groupby(members["whole"]).cummax())
+    repeats = members.assign(row=by_whole["row"].transform("first"))[begins & (ranks > 0)]
+    return pd.concat([members, repeats]).sort_values("row")
 
 
 def _wholes(links: Positions, is_best: NDArray[np.bool_], count: int) -> Positions:
     """A label for each of so many texts. The links come with the strongest first.
 
-    In a large corpus, chains of matches tie a good share of all the duplicates together. Each text's best
-    link alone makes small trees. So these stay whole, and the other links join them for as long as they fit.
+    In a large corpus, chains of links tie most of the duplicates together. Each text's best link alone makes
+    small trees. So these stay whole, and the other links join them for as long as they fit.
     """
-    graph = coo_array((np.ones(is_best.sum(), bool), tuple(links[is_best].T)), (count, count))
-    trees = connected_components(graph, directed=False)[1]
+    wholes = _connected(links, count)
+    is_too_large = (np.bincount(wholes) > LARGEST)[wholes]
+    if not is_too_large.any():
+        return wholes
+    trees = _connected(links[is_best], count)
     sizes = np.bincount(trees).tolist()
     joined = DisjointSet(range(len(sizes)))
-    for first, second in trees[links[~is_best]].tolist():
-        first, second = joined[first], joined[second]
-        size = sizes[first] + sizes[second]
+    bridges = pd.DataFrame(trees[links[~is_best & is_too_large[links[:, 0]]]]).drop_duplicates()
+    for first, second in bridges.itertuples(index=False):
+        size = sizes[joined[first]] + sizes[joined[second]]
         if size <= LARGEST and joined.merge(first, second):
             sizes[joined[first]] = size
-    return np.take([joined[tree] for tree in range(len(sizes))], trees)
+    parts = np.take([joined[tree] for tree in range(len(sizes))], trees)
+    return np.where(is_too_large, count + parts, wholes)
+
+
+def _connected(links: Positions, count: int) -> Positions:
+    graph = coo_array((np.ones(len(links), bool), tuple(links.T)), (count, count))
+    return np.asarray(connected_components(graph, directed=False)[1], np.int64)
 
 
 def with_components(texts: pd.DataFrame, members: Members) -> pd.DataFrame:
@@ -71,8 +102,9 @@ def with_components(texts: pd.DataFrame, members: Members) -> pd.DataFrame:
     starts, ends = (members.rows.searchsorted(texts["row"].to_numpy(), side) for side in ("left", "right"))
     chosen = np.repeat(np.arange(len(texts)), ends - starts)
     nth = np.arange(len(chosen)) - chosen.searchsorted(chosen)
-    components = members.components[starts[chosen] + nth]
-    return texts[["row", "text", "cased"]].iloc[chosen].assign(component=components)
+    places = starts[chosen] + nth
+    found = texts[["row", "text", "cased"]].iloc[chosen]
+    return found.assign(component=members.components[places], task=members.tasks[places])
 
 
 def decide(texts: pd.DataFrame, load: Loader, settings: Settings, effort: Effort) -> pd.DataFrame:

@@ -23,23 +23,28 @@ MATCHES = empty("row", "representative", "score", "is_near")
 _BLOCK = 4096
 #: A miss that scores this share of the threshold is a near one.
 _NEAR_MISS = 0.25
+#: A row with a match is also linked to so many other candidates, if they are so similar.
+_SPARES, _SPARE_SIMILARITY = 3, 1.1
 #: The links of a flood go unscored if, of this many spread over them, this share match.
 _FLOOD_SAMPLE = 100
 _FLOOD_SHARE = 0.75
 
 
-def link(candidates: pd.DataFrame, load: Loader, settings: Settings, effort: Effort) -> pd.DataFrame:
-    """The pairs of rows that match and, for a row with no match, its nearest miss."""
+def link(
+    candidates: pd.DataFrame, load: Loader, settings: Settings, effort: Effort, texts: float
+) -> pd.DataFrame:
+    """The earlier rows whose clusters each row may join. The candidates are those of about so many texts."""
     pairs = _nearest_first(candidates)
     scores = np.full(len(pairs), -1, np.float32)
     is_first = ~pairs.duplicated("row").to_numpy()
     flood = np.flatnonzero(is_first & pairs["is_flood"].to_numpy())
     if len(flood) > _FLOOD_SAMPLE:
         sample = _score(pairs.iloc[flood[:: len(flood) // _FLOOD_SAMPLE]], load, settings, effort)
-        # These only make components, in which each text is scored anyway.
+        # These only make components, in which each text is scored anyway. No real score is 1.
         if reaches(sample, settings.threshold).mean() >= _FLOOD_SHARE:
             scores[flood] = 1
-    pace = Pace(effort, load().engine.search.settings)
+    search = load().engine.search.settings
+    pace = Pace(effort, search)
     for places, similarities in _blocks(pairs, pace.effort.neighbours):
         rounds = Candidates(places, similarities, pace.effort).rounds_for_best()
         is_matched = scores[places[:, 0]] == 1
@@ -47,12 +52,24 @@ def link(candidates: pd.DataFrame, load: Loader, settings: Settings, effort: Eff
             chosen = (rounds == turn) & ~is_matched[:, None]
             scores[places[chosen]] = _score(pairs.iloc[places[chosen]], load, settings, effort)
             is_matched |= (chosen & reaches(scores[places], settings.threshold)).any(axis=1)
-        pace.note(is_matched)
-    links = pairs[["row", "earlier"]].assign(score=scores, is_match=reaches(scores, settings.threshold))
-    links = links[scores >= _NEAR_MISS * settings.threshold].sort_values(
-        "score", ascending=False, kind="stable"
-    )
-    return links.loc[links["is_match"] | ~links.duplicated("row")]
+        pace.note(is_matched, texts / is_first.sum())
+    scored = pairs[["row", "earlier", "similarity"]].assign(score=scores)
+    return _likely_links(scored, settings.threshold, _SPARE_SIMILARITY - search.screen_slack)
+
+
+def _likely_links(pairs: pd.DataFrame, threshold: float, spare_similarity: float) -> pd.DataFrame:
+    """A row's matches and a few unscored candidates, or if it has no match, its nearest miss.
+
+    A row that matches a duplicate may fail against that one's representative, and then needs the others.
+    """
+    pairs = pairs.sort_values(["score", "similarity"], ascending=False, kind="stable")
+    scores = pairs["score"].to_numpy()
+    is_match = reaches(scores, threshold)
+    has_match = pairs["row"].isin(pairs["row"][is_match])
+    is_spare = has_match & (scores < 0) & (pairs["similarity"] >= spare_similarity)
+    is_spare &= is_spare.groupby(pairs["row"]).cumsum() <= _SPARES
+    is_near_miss = ~pairs.duplicated("row") & (scores >= _NEAR_MISS * threshold)
+    return pairs[["row", "earlier", "score"]].assign(has_match=has_match)[is_match | is_spare | is_near_miss]
 
 
 def best_references(

@@ -17,6 +17,7 @@ from paracade.cluster import components, copies, layout, linking, references, ve
 from paracade.cluster.columns import POSITION_BITS, empty, vectors_of
 from paracade.cluster.connection import results
 from paracade.cluster.workers import Loader
+from paracade.dedup.passes import effort_for_part
 from paracade.dedup.result import Verdicts
 from paracade.dedup.run import ProgressCallback, Settings
 from paracade.inputs import long_text_warning
@@ -26,7 +27,7 @@ from paracade.search.effort import Effort, effort_for
 _TASK_TEXTS = 50_000
 _ITEMS = empty("row", "count", *copies.KEY, "literal")
 _VISITS = empty("row", *copies.KEY, "vector", "numbers", "cells", "is_on_centre", "task")
-_MEMBERS = empty("row", "text", "cased", "component")
+_MEMBERS = empty("row", "text", "cased", "component", "task")
 
 
 class Judges(NamedTuple):
@@ -101,15 +102,20 @@ class _Matching:
             return []
         effort = effort_for(queries)
         candidates = self._candidates(texts, count, effort if self.first_query else effort.deepened())
-        scoring = linking.best_references if self.first_query else linking.link
-        links = self.client.persist(_each(scoring, candidates, self.load, self.settings, effort))
+        shared = self.load, self.settings, effort
+        if self.first_query:
+            links = self.client.persist(_each(linking.best_references, candidates, *shared))
+        else:
+            links = self.client.persist(_each(linking.link, candidates, *shared, count / len(candidates)))
         results(self.client, _each(len, links), self.progress)
         if self.first_query:
             return list(links)
-        (members,) = self.client.persist([delayed(components.find_components)(links)])
+        tasks = layout.task_count(count)
+        (members,) = self.client.persist([delayed(components.find_components)(links, tasks)])
         linked = _each(components.with_components, texts, members)
-        linked = _shuffled(linked, _MEMBERS, ["component"], layout.task_count(count))
-        decided = _each(components.decide, linked, self.load, self.settings, effort.deepened())
+        linked = _by_task(linked, _MEMBERS, tasks)
+        own_effort = delayed(effort_for_part)(effort, members.matching / count)
+        decided = _each(components.decide, linked, self.load, self.settings, own_effort)
         return list(self.client.persist(decided))
 
     def _candidates(self, texts: list[Delayed], count: int, effort: Effort) -> list[Delayed]:

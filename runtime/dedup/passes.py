@@ -37,12 +37,22 @@ class Pace:
         self._deep = effort.deepened().adjusted(settings)
         self._texts = self._duplicates = 0
 
-    def note(self, is_duplicate: NDArray[np.bool_]) -> None:
-        self._texts += len(is_duplicate)
+    def note(self, is_duplicate: NDArray[np.bool_], texts_for_each: float = 1) -> None:
+        """Each may stand for more texts, of which the others had no candidate."""
+        self._texts += round(texts_for_each * len(is_duplicate))
         self._duplicates += int(is_duplicate.sum())
         if self._texts >= _LATEST:
             self.effort = self._deep if self._duplicates >= _RICH_SHARE * self._texts else self._usual
             self._texts = self._duplicates = 0
+
+
+def effort_for_part(effort: Effort, share: float) -> Effort:
+    """For texts that were picked from a corpus as likely duplicates, which are this share of it.
+
+    It is what the whole corpus would get, though the part itself is rich in duplicates.
+    """
+    paced = effort.deepened() if share >= _RICH_SHARE else effort._replace(deep_similarity=None)
+    return paced._replace(searches_again=share > _CROWDED_SHARE)
 
 
 class _Remembering:
@@ -96,7 +106,7 @@ class Passes:
         searches = earlier.nearest(is_kept, is_kept)
         is_crowded = self._join(searches, scorer, self.pool.effort, best, is_reported=True)
         is_kept = ~reaches(best.scores, self.threshold)
-        if (~is_kept).sum() <= _CROWDED_SHARE * len(groups):
+        if not self.pool.effort.searches_again or (~is_kept).sum() <= _CROWDED_SHARE * len(groups):
             return best
         for _ in range(_MOST_PASSES):
             kept = int(is_kept.sum())

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 import paracade
 from paracade.engine import Engine
+from paracade.featurizer_ext.kernels import string_lengths
 from paracade.model.parts import fingerprint
 from paracade.text import Normalised
 from paracade.text.repertoire import UNICODE_VERSION
@@ -57,7 +58,7 @@ class Deriver:
     def can_match_each(self, normalised: list[str]) -> NDArray[np.bool_]:
         if self._allowed:
             return np.fromiter(map(self.can_match, normalised), bool)
-        return np.fromiter(map(len, normalised), np.int64) >= self._least
+        return string_lengths(normalised) >= self._least
 
 
 def _words(text: str) -> str:

@@ -52,7 +52,7 @@ class Holdings:
         later = (column[~is_first].tolist() for column in (numbers, times, slots))
         for number, time, slot in zip(*later, strict=True):
             self._several.setdefault(slot, self.of(slot))[number] = time
-            self.latest[slot] = max(self.latest[slot], time)
+        np.maximum.at(self.latest, slots[~is_first], times[~is_first])
 
     def remove(self, number: int) -> int | None:
         """Gives the entry's slot, if that is now empty. An unknown entry is passed over."""

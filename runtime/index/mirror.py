@@ -27,7 +27,7 @@ _REMEMBERED_CHANGES = 4096
 _MOST_SEARCHED_EXACTLY = 50_000
 _SHORTLIST = 4096
 # Each batch that is added reads every slot's hash, so batches are joined up to this size.
-_ADDED_AT_ONCE = 65_536
+_ADDED_AT_ONCE = 131_072
 #: A slot's scope, text, and whether it has a vector. A text past the length limit has none, so it is kept
 #: apart from a shorter one that normalises alike.
 _Key: TypeAlias = tuple[str | None, str, bool]
@@ -155,16 +155,15 @@ class Mirror:
 
     def _add(self, batch: packs.Batch) -> None:
         """Python runs no line for the usual entry, since opening an index may add millions."""
-        labels = {scope: _label(scope) for scope in set(batch.scopes)}
-        own_labels = np.fromiter(map(labels.__getitem__, batch.scopes), np.int32)
-        hashes = np.fromiter(map(hash, batch.texts), np.int64) ^ own_labels
+        own_labels = _labels_of(batch.scopes)
+        hashes = np.fromiter(map(hash, batch.texts), np.int64, len(batch.texts)) ^ own_labels
         alike = self._with_hashes(hashes)
         ordered = np.sort(np.append(hashes, self._hashes[alike]))
         # A holder is a slot or, counted after all the slots, the batch's first entry with that key.
         first_new = len(self.texts)
         holders = first_new + np.arange(len(hashes))
         known = {self._key(at): at for at in alike.tolist()}
-        for at in np.flatnonzero(_are_among(hashes, ordered[1:][ordered[1:] == ordered[:-1]])).tolist():
+        for at in _places_of(ordered[1:][ordered[1:] == ordered[:-1]], hashes).tolist():
             key = batch.scopes[at], batch.texts[at], bool(batch.has_vector[at])
             holders[at] = known.setdefault(key, first_new + at)
         is_new = holders == first_new + np.arange(len(hashes))
@@ -183,15 +182,7 @@ class Mirror:
         return self._scopes[at], self.texts[at], bool(self._labels[at] != _UNSEARCHED)
 
     def _with_hashes(self, wanted: Positions) -> Positions:
-        hashes = self._hashes[: len(self.texts)]
-        if len(wanted) == 1:
-            return np.flatnonzero(hashes == wanted[0])
-        # A table of their last bits rules out nearly every slot.
-        mask = 2 ** (len(wanted).bit_length() + 5) - 1
-        is_wanted = np.zeros(mask + 1, bool)
-        is_wanted[wanted & mask] = True
-        likely = np.flatnonzero(is_wanted[hashes & mask])
-        return likely[_are_among(hashes[likely], np.sort(wanted))]
+        return _places_of(wanted, self._hashes[: len(self.texts)])
 
     def _fill_slots(self, new: packs.Batch) -> Positions:
         """The vacant ones first."""
@@ -236,12 +227,17 @@ class Mirror:
             self._holdings.grow(more)
 
 
-def _are_among(values: Positions, ordered: Positions) -> NDArray[np.bool_]:
-    """`np.isin` would sort the values too."""
-    if not len(ordered):
-        return np.zeros(len(values), bool)
-    found: NDArray[np.bool_] = ordered.take(ordered.searchsorted(values), mode="clip") == values
-    return found
+def _places_of(wanted: Positions, hashes: Positions) -> Positions:
+    """Where the wanted ones are among the hashes. `np.isin` would sort them all."""
+    if len(wanted) == 1:
+        return np.flatnonzero(hashes == wanted[0])
+    # A table of their last bits rules out nearly every hash.
+    mask = 2 ** (len(wanted).bit_length() + 4) - 1
+    is_wanted = np.zeros(mask + 1, bool)
+    is_wanted[wanted & mask] = True
+    likely = np.flatnonzero(is_wanted.take(hashes & mask))
+    ordered, found = np.sort(wanted), hashes[likely]
+    return likely[ordered.take(ordered.searchsorted(found), mode="clip") == found] if len(likely) else likely
 
 
 def _put(column: list[Any], rows: list[int], values: list[Any]) -> None:
@@ -259,3 +255,10 @@ def _longer(rows: NDArray[Any], more: int) -> NDArray[Any]:
 
 def _label(scope: str | None) -> int:
     return hash(scope) & 0x7FFFFFFF
+
+
+def _labels_of(scopes: list[str | None]) -> NDArray[np.int32]:
+    if scopes and scopes.count(scopes[0]) == len(scopes):
+        return np.full(len(scopes), _label(scopes[0]), np.int32)
+    labels = {scope: _label(scope) for scope in set(scopes)}
+    return np.fromiter(map(labels.__getitem__, scopes), np.int32)

@@ -20,9 +20,11 @@ class Effort(NamedTuple):
     deep_similarity: float | None = None
     #: Whether a pair that is clearly no duplicate gets only an estimate of its score.
     estimates_misses: bool = False
+    #: Whether the kept texts are searched again if many were merged.
+    searches_again: bool = True
 
     def adjusted(self, settings: SearchSettings) -> "Effort":
-        """For the screen, and so without the last two fields."""
+        """For the screen, and so without the last three fields."""
         return Effort(
             math.ceil(self.neighbours * settings.neighbour_factor),
             math.ceil(self.first * settings.candidate_factor),

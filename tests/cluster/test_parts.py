@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from paracade import InputError
-from paracade.cluster import components
+from paracade.cluster import components, linking
 from paracade.cluster.layout import Layout, task_count
 from paracade.jobs.partitions import find_partitions, staging
 
@@ -30,15 +30,42 @@ def test_near_vectors_meet_wherever_their_rows_are():
 
 
 def test_a_near_miss_joins_a_component_only_through_a_duplicate():
-    links = {"row": [1, 2, 3, 5], "earlier": [0, 1, 0, 4], "is_match": [True, False, False, False]}
-    assert components.find_components([pd.DataFrame(links).assign(score=1)]).rows.tolist() == [0, 1, 2]
+    links = {"row": [1, 2, 3, 5], "earlier": [0, 1, 0, 4], "has_match": [True, False, False, False]}
+    assert components.find_components([pd.DataFrame(links).assign(score=0.9)], 1).rows.tolist() == [0, 1, 2]
 
 
-def test_a_huge_component_is_divided_and_each_part_has_its_earliest_text(monkeypatch):
-    monkeypatch.setattr(components, "LARGEST", 3)
+def test_a_component_that_is_too_large_is_cut_at_its_weakest_links_and_not_by_row(monkeypatch):
+    monkeypatch.setattr(components, "LARGEST", 6)
+    trees = [(row, row - 3, 0.9) for row in range(3, 9)]
+    bridges = [(7, 0, 0.75), (8, 1, 0.8)]
+    links = pd.DataFrame([*bridges, *trees, (10, 9, 0.9)], columns=["row", "earlier", "score"])
+    members = components.find_components([links.assign(has_match=True)], 2)
+    found = pd.Series(members.rows).groupby(members.components).agg(list)
+    assert sorted(found) == [[0, 3, 6], [1, 2, 4, 5, 7, 8], [9, 10]]
+    assert members.matching == 7
+    assert dict(zip(members.rows, members.tasks, strict=True)).items() >= {1: 0, 0: 1, 9: 0}.items()
+
+
+def test_a_row_is_linked_to_its_matches_and_a_few_spares_or_else_to_its_nearest_miss():
+    matched = [(20, 0, 1.5, 0.9), (20, 1, 1.4, 0.3), *((20, at, 1 + at / 20, -1) for at in range(3, 8))]
+    missed = [(21, 0, 1.5, 0.3), (21, 1, 1.4, 0.5), (21, 2, 1.4, -1), (22, 0, 1.5, 0.01)]
+    pairs = pd.DataFrame(matched + missed, columns=["row", "earlier", "similarity", "score"])
+    links = linking._likely_links(pairs.astype({"score": "f"}), 0.7, 1.1)
+    assert links.groupby(["row", "has_match"])["earlier"].agg(sorted).to_dict() == {
+        (20, True): [0, 5, 6, 7],
+        (21, False): [1],
+    }
+
+
+@pytest.mark.parametrize(("limit", "score"), [("LARGEST", 0.9), ("FLOOD_PART", 1)])
+def test_a_huge_tree_or_a_flood_is_divided_and_each_part_has_its_earliest_text(monkeypatch, limit, score):
+    monkeypatch.setattr(components, limit, 3)
+    monkeypatch.setattr(components, "_FLOOD_SHARE", 0.8)
     chain = pd.DataFrame({"row": [2, 4, 6, 8, 10, 12], "earlier": [0, 2, 4, 6, 8, 10]})
     pair = pd.DataFrame({"row": [7], "earlier": [3]})
-    members = components.find_components([part.assign(is_match=True, score=1) for part in (chain, pair)])
+    members = components.find_components(
+        [part.assign(has_match=True, score=score) for part in (chain, pair)], 3
+    )
     found = components.with_components(
         pd.DataFrame({"row": np.arange(14)[::-1], "text": "", "cased": ""}), members
     )

@@ -197,6 +197,31 @@ def test_the_effort_is_deepened_only_while_duplicates_are_many():
     assert least == [usual.second_similarity, usual.deep_similarity, usual.second_similarity]
 
 
+def test_a_part_of_a_corpus_gets_the_effort_of_the_whole():
+    usual = effort.effort_for(10**6)
+    poor, rich, crowded = (passes.effort_for_part(usual, share) for share in (0.02, 0.07, 0.3))
+    assert (poor.deepened().second, rich.second) == (usual.second, usual.neighbours)
+    assert [part.searches_again for part in (poor, rich, crowded)] == [False, False, True]
+
+
+def test_a_text_that_loses_its_representative_may_join_another(detector, monkeypatch, model_says):
+    """The last pass merges "c" into "b", which "d" does not match. It does match "a"."""
+    scores = {("d", "c"): 0.95, ("d", "a"): 0.8, ("e", "a"): 0.9, ("f", "a"): 0.9}
+    model_says(lambda a, b: scores.get((a[-1], b[-1]), 0.1))
+    join = passes.Passes._join
+
+    def merging(self, searches, scorer, effort, best, is_reported=False):
+        is_crowded = join(self, searches, scorer, effort, best, is_reported)
+        if not is_reported:
+            best.rows[2], best.scores[2] = 1, 0.9
+        return is_crowded
+
+    monkeypatch.setattr(passes.Passes, "_join", merging)
+    monkeypatch.setattr(passes, "_MOST_PASSES", 1)
+    result = detector.deduplicate([f"This is the text {name}" for name in "abcdef"])
+    assert result.representative.tolist() == [0, 1, 1, 0, 0, 0]
+
+
 def test_in_a_large_set_only_misses_are_estimated(detector, monkeypatch):
     texts = corpus(400)
     exact = detector.deduplicate(texts)
