@@ -445,6 +445,9 @@ def nearest_in_cells(
 ) -> tuple[NDArray[np.int64], NDArray[np.int16]]:
     """As `nearest`, among the rows that share a cell with the query. One that shares two is found once."""
 
+def sums_by_cell(vectors: NDArray[np.int8], cells: NDArray[np.int64], count: int) -> NDArray[np.int32]:
+    """[count, SEARCH_WIDTH]: the sum of the vectors in each cell."""
+
 LONGEST_QUERY: int
 
 def neighbour_subsequences(

@@ -57,6 +57,7 @@ cdef struct WordMatch:
     Products products
     Products sense_products
     int32_t* sums
+    int32_t* loose  # The second text's words that have no twin.
     uint64_t masks[128]
 
 
@@ -65,8 +66,9 @@ cdef int word_match_create(WordMatch* work, Arena arena, Lexemes lexemes, int le
     work.prefixes = &lexemes.embedded.tokens.texts.lists.prefixes
     work.products = <Products>portable_products if portable else fastest_products(work.width)
     work.sense_products = <Products>portable_products if portable else fastest_products(work.sense_width)
-    work.sums = <int32_t*>arena.take(3 * length, sizeof(int32_t))
+    work.sums = <int32_t*>arena.take(4 * length, sizeof(int32_t))
     work.a.partners, work.b.partners = work.sums + length, work.sums + 2 * length
+    work.loose = work.sums + 3 * length
     cdef Py_ssize_t room = length + WORD_BLOCK
     cdef const int8_t** rows = <const int8_t**>arena.take(2 * room, sizeof(int8_t*))
     cdef uint32_t* hashes = <uint32_t*>arena.take(2 * room, sizeof(uint32_t))
@@ -172,15 +174,17 @@ cdef inline void pair_twins(WordMatch* work, bint same_before, bint same_after) 
 
 cdef void relate_the_rest(WordMatch* work) noexcept nogil:
     """Each word with no twin takes the likest of the other text's such words as its partner."""
-    cdef int i, j
+    cdef int i, j, place, count = 0
     cdef float likeness
-    for i in range(work.a.count):
+    for j in range(work.b.count):
+        work.loose[count] = j
+        count += not work.b.hints[j * W_HINTS + W_TWIN]
+    for i in range(work.a.count if count else 0):
         if work.a.hints[i * W_HINTS + W_TWIN]:
             continue
         mark_spelling(work, &work.a.words[i], True)
-        for j in range(work.b.count):
-            if work.b.hints[j * W_HINTS + W_TWIN]:
-                continue
+        for place in range(count):
+            j = work.loose[place]
             likeness = work.likeness[i * work.b.count + j] = relate(work, i, j)
             if likeness > max(work.a.hints[i * W_HINTS + W_LIKENESS], LEAST_LIKENESS):
                 work.a.partners[i] = j
@@ -259,15 +263,19 @@ cdef bint prefixes_differ(WordMatch* work, const Unit* word, const Unit* other) 
 
 cdef void follow_order(Half* own, const Half* other) noexcept nogil:
     """A word has moved by the words that it has crossed, of which a rare one counts more."""
-    cdef int i, k, partner
+    cdef int i, k, partner, latest = NO_PARTNER, crossings_end = 0
     cdef float* hints
+    # Most words are in order, so the search for those that a word has crossed ends at the last that is not.
+    for i in range(own.count):
+        crossings_end = i + 1 if NO_PARTNER < own.partners[i] < latest else crossings_end
+        latest = max(latest, own.partners[i])
     for i in range(own.count):
         partner, hints = own.partners[i], own.hints + i * W_HINTS
         if partner == NO_PARTNER:
             continue
         hints[W_BEFORE] = own.words[i].before == other.words[partner].before
         hints[W_AFTER] = own.words[i].after == other.words[partner].after
-        for k in range(i + 1, own.count):
+        for k in range(i + 1, crossings_end):
             if NO_PARTNER < own.partners[k] < partner:
                 hints[W_FORWARD] += own.hints[k * W_HINTS + W_IDF]
                 own.hints[k * W_HINTS + W_BACK] += hints[W_IDF]

@@ -3,6 +3,11 @@
 cdef enum:
     LONGEST_COMPARED = 99
     LONGEST_FIRM_WORD = 24
+    MOST_IN_A_SHORT_TEXT = 10  # Of more Chinese characters, one may be added anywhere.
+    # The kinds of letter that a slip changes at most: in a to z, and where letters have accents or variants.
+    LATIN_SLIP = 2
+    OTHER_SLIP = 4
+    FIRST_GREEK = 0x370  # Letters before this are Latin.
     WIDE = 0x2E80  # From here on, a character says about as much as three letters do.
 
 
@@ -21,6 +26,37 @@ cdef struct Phrase:
     int latin
     int other
     int digits
+
+
+cdef struct Sizes:
+    int whole
+    int unmatched
+    int clauses  # Those that have an unmatched word.
+
+
+cdef inline uint32_t without_greek_accent(uint32_t c) noexcept nogil:
+    if c in (0x390, 0x3AF, 0x3CA):
+        return 0x3B9
+    if c in (0x3B0, 0x3CB, 0x3CD):
+        return 0x3C5
+    if 0x3AC <= c <= 0x3AE:
+        return 0x3B1 if c == 0x3AC else 0x3B5 if c == 0x3AD else 0x3B7
+    return 0x3BF if c == 0x3CC else 0x3C9 if c == 0x3CE else c
+
+
+cdef inline uint64_t letter_bit(uint32_t c) noexcept nogil:
+    """The letters of a small alphabet each get their own."""
+    if c < 128:
+        return <uint64_t>1 << (c % 64)
+    return <uint64_t>1 << (without_greek_accent(c) % 64 if c < 0x1000 else c * GOLDEN >> 58)
+
+
+cdef inline bint may_be_laughter(uint32_t first, int count, uint64_t kinds) noexcept nogil:
+    """As "kkk", "jajeha", or the bare consonants of Korean."""
+    cdef uint64_t laughing = letter_bit(c'h') | letter_bit(c'j') | letter_bit(c'a') | letter_bit(c'e')
+    if count > 3 and (count_ones(kinds) <= 3 or kinds == laughing):
+        return True
+    return (count > 1 and count_ones(kinds) == 1) or 0x1100 <= first < 0x1200
 
 
 cdef inline bint is_unspaced(uint32_t c) noexcept nogil:
@@ -61,10 +97,10 @@ cdef void read_phrase(Raw text, Phrase* phrase) noexcept nogil:
         phrase.letter_count += 1
         word.end = phrase.letter_count
         if not is_optional_mark(c):
-            word.letters |= <uint64_t>1 << (c % 64 if c < 0x1000 else c * GOLDEN >> 58)
+            word.letters |= letter_bit(c)
         if is_digit(c):
             phrase.digits += 1
-        elif c < 0x370:
+        elif c < FIRST_GREEK:
             phrase.latin += 1
         else:
             phrase.other += 1
@@ -87,9 +123,9 @@ cdef bint has_near_spelling(const Phrase* phrase, const Spelled* word, const uin
         other = &phrase.words[at]
         changed, first = count_ones(word.letters ^ other.letters), phrase.letters[other.start]
         if letters[0] >= 128:
-            if changed <= 4 and word.letters & other.letters:
+            if changed <= OTHER_SLIP and word.letters & other.letters:
                 return True
-        elif changed <= 2 and (first == letters[0] or (changed == 0 and word.end - word.start > 1)):
+        elif changed <= LATIN_SLIP and (first == letters[0] or (changed == 0 and word.end - word.start > 1)):
             return True
     return False
 
@@ -118,7 +154,6 @@ cdef class Unmatched:
 
     cdef void compare(self, Raw first, Raw second, float* out) noexcept nogil:
         cdef Phrase a, b
-        cdef int[3] sizes_a, sizes_b
         if max(first.length, second.length) > LONGEST_COMPARED:
             return
         cdef bint is_foreign = self.are_foreign(first, second)
@@ -129,10 +164,10 @@ cdef class Unmatched:
         cdef bint is_latin = is_foreign and a.other == b.other == 0
         if not is_latin and not (a.latin == b.latin == 0 and a.other > a.digits and b.other > b.digits):
             return
-        self.measure(&a, &b, sizes_a)
-        self.measure(&b, &a, sizes_b)
-        cdef int longer = max(sizes_a[0], sizes_b[0])
-        out[0], out[1] = ratio(max(sizes_a[1], sizes_b[1]), longer), ratio(max(sizes_a[2], sizes_b[2]), longer)
+        cdef Sizes of_a = self.measure(&a, &b), of_b = self.measure(&b, &a)
+        cdef int longer = max(of_a.whole, of_b.whole)
+        out[0] = ratio(max(of_a.unmatched, of_b.unmatched), longer)
+        out[1] = ratio(max(of_a.clauses, of_b.clauses), longer)
 
     cdef inline bint are_foreign(self, Raw a, Raw b) noexcept nogil:
         cdef int first = self.profile.measure(a, True)
@@ -142,25 +177,24 @@ cdef class Unmatched:
         needed += larger(self.least_foreignness, self.per_character * b.length)
         return first + self.profile.measure(b, True) >= needed
 
-    cdef void measure(self, const Phrase* own, const Phrase* other, int* sizes) noexcept nogil:
-        """The sizes of the text, of its unmatched words, and of the clauses that have one."""
+    cdef Sizes measure(self, const Phrase* own, const Phrase* other) noexcept nogil:
         cdef const Spelled* word
         cdef int at, size, clause_size = 0
         cdef bint is_tainted = False
-        sizes[0] = sizes[1] = sizes[2] = 0
+        cdef Sizes sizes = Sizes(0, 0, 0)
         for at in range(own.word_count):
             word = &own.words[at]
             size = phrase_size(own, word)
-            sizes[0] += size
+            sizes.whole += size
             clause_size += size
             if self.is_unmatched(own, word, other):
-                sizes[1] += size
-                # A tenth of a Chinese text may be added anywhere.
-                is_tainted |= own.word_count <= 10 or not is_unspaced(own.letters[word.start])
+                sizes.unmatched += size
+                is_tainted |= own.word_count <= MOST_IN_A_SHORT_TEXT or not is_unspaced(own.letters[word.start])
             if at + 1 == own.word_count or own.words[at + 1].clause != word.clause:
-                sizes[2] += clause_size * is_tainted
+                sizes.clauses += clause_size * is_tainted
                 clause_size, is_tainted = 0, False
-        sizes[2] = max(sizes[1], sizes[2])
+        sizes.clauses = max(sizes.unmatched, sizes.clauses)
+        return sizes
 
     cdef bint is_unmatched(self, const Phrase* own, const Spelled* word, const Phrase* other) noexcept nogil:
         cdef const uint32_t* letters = &own.letters[word.start]
@@ -174,11 +208,11 @@ cdef class Unmatched:
         cdef uint64_t state = 1
         cdef bint has_vowel = count < 4 or letters[0] >= 128
         cdef int at
-        if count > LONGEST_FIRM_WORD or (count > 3 and count_ones(kinds) <= 3) or 0x1100 <= letters[0] < 0x1200:
+        if count > LONGEST_FIRM_WORD or may_be_laughter(letters[0], count, kinds):
             return False
         for at in range(count):
-            if is_numeric(letters[at]) and letters[at] < WIDE or is_optional_mark(letters[at]):
+            if (is_numeric(letters[at]) and letters[at] < WIDE) or is_optional_mark(letters[at]):
                 return False
             has_vowel |= letters[at] in (c'a', c'e', c'i', c'o', c'u', c'y')
             state = mix(state, letters[at])
-        return has_vowel and (count == 1 or count_ones(kinds) > 1) and map_get(&self.light_words, <uint32_t>state) < 0
+        return has_vowel and map_get(&self.light_words, <uint32_t>state) < 0

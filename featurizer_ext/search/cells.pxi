@@ -108,3 +108,17 @@ def nearest_in_cells(
                                 keep_best(&ranks[query, 0], count, rank_of(names[i], dots[i]))
                         least = max(dot_of(ranks[query, count - 1]) - 1, floor)
     return rows_and_dots(ranks)
+
+
+def sums_by_cell(const int8_t[:, ::1] vectors not None, const int64_t[::1] cells not None, Py_ssize_t count):
+    if vectors.shape[1] != WIDTH or vectors.shape[0] != cells.shape[0] or vectors.shape[0] >= 1 << 24:
+        raise ValueError("the vectors and their cells do not fit each other")
+    check_pairs(cells, cells, count)
+    result = np.zeros((count, WIDTH), np.int32)
+    cdef int32_t[:, ::1] sums = result
+    cdef Py_ssize_t row, k
+    with nogil:
+        for row in range(cells.shape[0]):
+            for k in range(WIDTH):
+                sums[cells[row], k] += vectors[row, k]
+    return result

@@ -6,6 +6,7 @@ cdef enum:
     NOT_PLAIN = -1
     SHARP_S = 0xDF
     ELLIPSIS = 0x2026
+    EURO = 0x20AC
     EMOJI_SELECTOR = 0xFE0F
 
 # What the normaliser makes of each letter from U+00C0 on. One with a "?" is left to it.
@@ -93,9 +94,10 @@ cdef inline bint is_alphanumeric_ascii(uint32_t c) noexcept nogil:
 
 
 cdef inline bint spells_amp(Raw raw, int at) noexcept nogil:
+    cdef const char* amp = b"amp;"
     cdef int i
     for i in range(4):
-        if at + i >= raw.length or char_at(raw, at + i) != <uint32_t>(<const char*>b"amp;")[i]:
+        if at + i >= raw.length or char_at(raw, at + i) != <uint32_t>amp[i]:
             return False
     return True
 
@@ -119,7 +121,7 @@ cdef inline bint is_left_alone(uint32_t c) noexcept nogil:
         return c >= c' ' and c not in (c'<', c'`')
     if 0x1F300 <= c < 0x1FB00 or 0x2600 <= c < 0x2776 or 0x4E00 <= c < 0xA000:
         return True
-    return c in (0xA1, 0xA3, 0xAB, 0xB0, 0xB7, 0xBB, 0xBF, 0x2022, 0x20AC, 0x3001, 0x3002, 0x30FB)
+    return c in (0xA1, 0xA3, 0xAB, 0xB0, 0xB7, 0xBB, 0xBF, 0x2022, EURO, 0x3001, 0x3002, 0x30FB)
 
 
 cdef inline bint is_spacer(uint32_t c) noexcept nogil:
@@ -128,10 +130,6 @@ cdef inline bint is_spacer(uint32_t c) noexcept nogil:
 
 cdef inline bint is_small_letter(uint32_t c) noexcept nogil:
     return c - <uint32_t>c'a' < 26
-
-
-cdef inline bint is_stand_in(uint32_t c) noexcept nogil:
-    return (c - <uint32_t>c'0' < 10) & (c != c'2') & (c != c'6') | (c == c'@') | (c == c'$') | (c == c'!') | (c == 0x20AC)
 
 
 cdef inline int spaced_letters(Raw text) noexcept nogil:
@@ -168,41 +166,3 @@ cdef inline int unspaced_run(Raw text) noexcept nogil:
 
 def longest_run(text):
     return unspaced_run(raw_of(text))
-
-
-cdef (Py_ssize_t, Py_ssize_t) find_disguises(Raw text) noexcept nogil:
-    cdef uint32_t c, before = 0, earlier = 0
-    cdef Py_ssize_t i, start = text.length, end = 0
-    cdef bint is_letter, was_letter = False, stands_in, stood_in = False
-    if spaced_letters(text) >= 3:
-        return 0, text.length
-    for i in range(text.length):
-        c = char_at(text, i)
-        is_letter, stands_in = is_small_letter(c), is_stand_in(c)
-        if is_letter & (stood_in | ((c == before) & (c == earlier))) | stands_in & was_letter & (c != c'!'):
-            start, end = min(start, i), i + 1
-        earlier, before, was_letter, stood_in = before, c, is_letter, stands_in
-    if not end:
-        return 0, 0
-    while start > 0 and char_at(text, start - 1) != c' ':
-        start -= 1
-    while end < text.length and char_at(text, end) != c' ':
-        end += 1
-    return start, end
-
-
-def disguised_span(text):
-    return find_disguises(raw_of(text))
-
-
-def unusual_texts(tuple texts not None, int long_run):
-    cdef int64_t[::1] rows = np.arange(len(texts), dtype=np.int64)
-    check_rows(texts, rows)
-    cdef Py_ssize_t row, count = 0
-    cdef Raw text
-    with nogil:
-        for row in range(rows.shape[0]):
-            text = raw_at(texts, row)
-            rows[count] = row
-            count += unspaced_run(text) >= long_run or find_disguises(text)[1] > 0
-    return np.asarray(rows)[:count].tolist()

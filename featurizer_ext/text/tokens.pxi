@@ -46,6 +46,10 @@ cdef class Vocabulary:
     def __len__(self):
         return self.size
 
+    cdef inline bint may_have(self, uint64_t state) noexcept nogil:
+        cdef uint32_t bit = filter_bit(state)
+        return (self.filter[bit // 8] >> (bit % 8)) & 1
+
     cdef int longest_piece(self, const uint32_t* chars, int start, int end, uint64_t state, int32_t* piece) noexcept nogil:
         """Find the longest piece at `start`, and return its end. Without one, a single character is unknown."""
         cdef uint64_t[LONGEST_PIECE] states
@@ -56,7 +60,7 @@ cdef class Vocabulary:
                 state = mix(state, chars[at])
                 letters += 1
                 states[count], ends[count] = state, at + 1
-                count += self.filter[filter_bit(state) // 8] >> filter_bit(state) % 8 & 1
+                count += self.may_have(state)
             at += 1
         while count:
             count -= 1

@@ -40,34 +40,56 @@ class Members(NamedTuple):
 def find_components(links: list[pd.DataFrame], tasks: int) -> Members:
     """A row that missed a duplicate joins its component too, as it may match that one's representative."""
     pairs = pd.concat(links)
-    matching = pairs.loc[pairs["has_match"], "row"].unique()
-    pairs = pairs[pairs["has_match"] | pairs["earlier"].isin(matching)]
+    matching = pairs.loc[pairs["is_match"], "row"].unique()
+    pairs = pairs[pairs["row"].isin(matching) | pairs["earlier"].isin(matching)]
     pairs = pairs.sort_values(["score", "row", "earlier"], ascending=[False, True, True])
     rows, ends = np.unique(pairs[["row", "earlier"]].to_numpy().ravel(), return_inverse=True)
-    is_best = ~pairs.duplicated("row").to_numpy()
     ends = ends.reshape(-1, 2)
-    members = pd.DataFrame({"row": rows, "whole": _wholes(ends, is_best, len(rows))})
-    members["is_flood"] = np.isin(np.arange(len(rows)), ends[pairs["score"] == 1, 0])
-    members = _in_parts(members)
-    # The largest components go to different tasks.
-    sizes = members["component"].value_counts().sort_index()
-    places = sizes.rank(method="first", ascending=False).astype(np.int64) - 1
-    members["task"] = members["component"].map(places % tasks)
-    return Members(
-        *(members[name].to_numpy(np.int64) for name in ("row", "component", "task")), len(matching)
-    )
+    floods = _floods(ends, pairs["is_match"].to_numpy(), pairs["is_flood"].to_numpy(), len(rows))
+    is_apart = (floods[ends] < 0).all(axis=1)
+    is_best = ~pairs.duplicated("row").to_numpy()
+    wholes = _wholes(ends[is_apart], is_best[is_apart], len(rows))
+    members = pd.DataFrame({"row": rows, "whole": np.where(floods < 0, wholes, -1 - floods)})
+    members = _in_parts(members, np.where(floods < 0, LARGEST, FLOOD_PART))
+    components = members["component"]
+    places = _tasks_of(components, tasks)
+    return Members(members["row"].to_numpy(), components.to_numpy(), places, len(matching))
 
 
-def _in_parts(members: pd.DataFrame) -> pd.DataFrame:
-    """A whole that is too large is cut by row into components, each of which gets its earliest text."""
-    by_whole = members.groupby("whole")
+def _floods(
+    links: Positions, is_match: NDArray[np.bool_], is_flood: NDArray[np.bool_], count: int
+) -> Positions:
+    """For each of so many texts, a label for the large flood that it is in or has missed, or else -1.
+
+    Only matches make a flood, since its earliest text must be one that the others match.
+    """
+    groups = _connected(links[is_match], count)
+    sizes = np.bincount(groups)
+    flooding = np.bincount(groups[links[is_flood, 0]], minlength=len(sizes))
+    is_large_flood = (sizes > FLOOD_PART) & (flooding >= _FLOOD_SHARE * sizes)
+    floods = np.where(is_large_flood[groups], groups, -1)
+    is_alone = sizes[groups] == 1
+    missing, missed = links[is_alone[links[:, 0]]].T
+    floods[missing] = floods[missed]
+    return floods
+
+
+def _in_parts(members: pd.DataFrame, most: Positions) -> pd.DataFrame:
+    """A whole with more than its `most` is cut by row into components, each with its earliest text."""
+    by_whole = members.groupby("whole")["row"]
     ranks = by_whole.cumcount()
-    begins = (
-        ranks % np.where(by_whole["is_flood"].transform("mean") >= _FLOOD_SHARE, FLOOD_PART, LARGEST) == 0
-    )
-    members = members.assign(component=members["row"].where(begins, 0).groupby(members["whole"]).cummax())
-    repeats = members.assign(row=by_whole["row"].transform("first"))[begins & (ranks > 0)]
+    begins = ranks % most == 0
+    starts = members["row"].where(begins, 0)
+    members = members.assign(component=starts.groupby(members["whole"]).cummax())
+    repeats = members.assign(row=by_whole.transform("first"))[begins & (ranks > 0)]
     return pd.concat([members, repeats]).sort_values("row")
+
+
+def _tasks_of(components: pd.Series, tasks: int) -> Positions:
+    """The components are dealt out by size, so that the largest go to different tasks."""
+    _, places, sizes = np.unique(components, return_inverse=True, return_counts=True)
+    ranks = np.argsort(-sizes, kind="stable").argsort()
+    return np.asarray(ranks[places] % tasks, np.int64)
 
 
 def _wholes(links: Positions, is_best: NDArray[np.bool_], count: int) -> Positions:

@@ -48,7 +48,7 @@ def read_partition(
             "count": np.bincount(items.items[items.items >= 0], minlength=len(items)),
             "group": text_column(names[group] for group in items.groups.tolist()),
             "text": text_column(items.texts.strings),
-            "cased": text_column((cased and items.texts.cased) or [""] * len(items)),
+            "cased": text_column(items.texts.every_case() if cased else [""] * len(items)),
             "literal": items.texts.is_literal,
         }
     )

@@ -37,10 +37,11 @@ def link(
     pairs = _nearest_first(candidates)
     scores = np.full(len(pairs), -1, np.float32)
     is_first = ~pairs.duplicated("row").to_numpy()
-    flood = np.flatnonzero(is_first & pairs["is_flood"].to_numpy())
+    is_flood = is_first & pairs["is_flood"].to_numpy()
+    flood = np.flatnonzero(is_flood)
     if len(flood) > _FLOOD_SAMPLE:
         sample = _score(pairs.iloc[flood[:: len(flood) // _FLOOD_SAMPLE]], load, settings, effort)
-        # These only make components, in which each text is scored anyway. No real score is 1.
+        # These only make components, in which each text is scored anyway.
         if reaches(sample, settings.threshold).mean() >= _FLOOD_SHARE:
             scores[flood] = 1
     search = load().engine.search.settings
@@ -53,7 +54,7 @@ def link(
             scores[places[chosen]] = _score(pairs.iloc[places[chosen]], load, settings, effort)
             is_matched |= (chosen & reaches(scores[places], settings.threshold)).any(axis=1)
         pace.note(is_matched, texts / is_first.sum())
-    scored = pairs[["row", "earlier", "similarity"]].assign(score=scores)
+    scored = pairs[["row", "earlier", "similarity"]].assign(score=scores, is_flood=is_flood)
     return _likely_links(scored, settings.threshold, _SPARE_SIMILARITY - search.screen_slack)
 
 
@@ -69,7 +70,8 @@ def _likely_links(pairs: pd.DataFrame, threshold: float, spare_similarity: float
     is_spare = has_match & (scores < 0) & (pairs["similarity"] >= spare_similarity)
     is_spare &= is_spare.groupby(pairs["row"]).cumsum() <= _SPARES
     is_near_miss = ~pairs.duplicated("row") & (scores >= _NEAR_MISS * threshold)
-    return pairs[["row", "earlier", "score"]].assign(has_match=has_match)[is_match | is_spare | is_near_miss]
+    links = pairs.drop(columns="similarity").assign(is_match=is_match)
+    return links[is_match | is_spare | is_near_miss]
 
 
 def best_references(
@@ -109,7 +111,9 @@ def _score(pairs: pd.DataFrame, load: Loader, settings: Settings, effort: Effort
     engine = load().engine
     threshold = settings.threshold if effort.estimates_misses else None
     texts = texts_of(pairs) + texts_of(pairs, "earlier_")
-    own = np.arange(len(pairs))
+    # A text in many pairs is named by its first place, so that it is analysed once.
+    rows = np.concatenate([pairs["row"], pairs["earlier"]])
+    _, firsts, places = np.unique(rows, return_index=True, return_inverse=True)
     with ThreadPoolExecutor(engine.threads, "paracade") as threads:
         scorer = RowScorer(texts, engine.search, settings.level == "near_copy", threads, threshold)
-        return scorer.score(own, own + len(pairs))
+        return scorer.score(*firsts[places].reshape(2, -1))

@@ -119,12 +119,17 @@ class Passes:
             is_kept = ~reaches(best.scores, self.threshold)
             if merged < _SETTLED_SHARE * kept:
                 break
-        # Those that could not follow represent no other text, so merging them sets off nothing more.
-        is_query = is_kept & np.isin(np.arange(len(groups)), followers)
-        self._join(
-            earlier.nearest(is_query, np.ones_like(is_kept)), scorer, self.pool.effort.deepened(), best
-        )
+        self._place_strays(earlier, scorer, followers, best)
         return best
+
+    def _place_strays(
+        self, earlier: blocks.Earlier, scorer: PairScorer, followers: Positions, best: Best
+    ) -> None:
+        """Those that failed to follow represent no other text, so merging them sets off nothing more."""
+        is_query = np.zeros(len(best.rows), bool)
+        is_query[followers] = ~reaches(best.scores[followers], self.threshold)
+        searches = earlier.nearest(is_query, np.ones_like(is_query))
+        self._join(searches, scorer, self.pool.effort.deepened(), best)
 
     def _join(
         self,

@@ -236,8 +236,11 @@ def _places_of(wanted: Positions, hashes: Positions) -> Positions:
     is_wanted = np.zeros(mask + 1, bool)
     is_wanted[wanted & mask] = True
     likely = np.flatnonzero(is_wanted.take(hashes & mask))
-    ordered, found = np.sort(wanted), hashes[likely]
-    return likely[ordered.take(ordered.searchsorted(found), mode="clip") == found] if len(likely) else likely
+    if not len(likely):
+        return likely
+    ordered = np.sort(wanted)
+    nearest = ordered.take(ordered.searchsorted(hashes[likely]), mode="clip")
+    return likely.compress(nearest == hashes[likely])
 
 
 def _put(column: list[Any], rows: list[int], values: list[Any]) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from paracade.featurizer_ext import kernels
 from paracade.search.neighbours import NO_FLOOR, Mapper, nearest_in_batches
 from paracade.search.vectors import LENGTH
 from paracade.text.analysed import Positions
@@ -15,9 +16,8 @@ def fit_centres(
     centres = sample[np.random.default_rng(0).permutation(len(sample))[:count]]
     for _ in range(iterations):
         homes = nearest_centres(sample, centres, 1, each)[:, 0]
-        order = homes.argsort()
-        used, starts = np.unique(homes[order], return_index=True)
-        sums = np.add.reduceat(sample[order], starts, dtype=np.int32)
+        used, places = np.unique(homes, return_inverse=True)
+        sums = kernels.sums_by_cell(sample, places, len(used))
         centres[used] = np.rint(LENGTH * sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1))
     return centres
 

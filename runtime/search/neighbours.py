@@ -13,7 +13,7 @@ from paracade.text.analysed import Positions
 Mapper: TypeAlias = Callable[..., Iterable[Any]]
 #: Every dot product is above this.
 NO_FLOOR = -(2**15)
-_BATCH = 256
+_BATCH = 512
 
 
 class Neighbours(NamedTuple):

@@ -28,7 +28,7 @@ from paracade.text.rows import TextRows
 FindNearest: TypeAlias = Callable[[NDArray[np.int8], int, int], Neighbours]
 #: Scores the first half of the texts against the second, as `Scorer.score_texts` does.
 ScoreHalves: TypeAlias = Callable[[list[Normalised]], NDArray[np.float32]]
-_SCREENED_AT_ONCE = 1024
+_SCREENED_AT_ONCE = 2048
 _BORROWED = (
     "The model has no search vectors of its own, so its candidates come from the English table of edge. "
     'Train it again, or accept that with "search": {"vectors": "edge"} in its manifest.'

@@ -87,7 +87,7 @@ class Vectoriser:
 
     def __call__(self, texts: Sequence[str], cased: Iterable[str] = ()) -> SearchVectors:
         """`cased` has each text's `Normalised.cased`, which only an encoder reads."""
-        analysed = kernels.Texts(_as_searched(texts), self.language.lists)
+        analysed = kernels.Texts([], self.language.lists, _as_searched(texts))
         characters, numbers, foreign_shares, number_bits = kernels.sketches(analysed)
         if isinstance(self.embedder, Projected):
             forms = zip_longest(texts, cased, fillvalue="")
@@ -115,11 +115,11 @@ class Vectoriser:
         return fingerprint(_VERSION, numbers, name.encode(), *values)
 
 
-def _as_searched(texts: Sequence[str]) -> list[str]:
+def _as_searched(texts: Sequence[str]) -> kernels.Forms:
     searched = list(texts)
     for row in kernels.unusual_texts(tuple(texts), LONG_TOKEN):
         searched[row] = undisguise(without_bulk(searched[row]))
-    return searched
+    return kernels.ChosenForms(tuple(searched), np.arange(len(searched)))
 
 
 def _with_length(vectors: NDArray[np.float32], length: NDArray[np.float32] | float) -> NDArray[np.float32]:

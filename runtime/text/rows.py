@@ -58,15 +58,15 @@ class TextRows(Sequence[Normalised]):
         return map(Normalised, self.strings, self.is_literal.tolist(), self.cased or repeat(""))
 
     def __add__(self, other: "TextRows") -> "TextRows":
-        cased = self._every_case() + other._every_case() if self.cased or other.cased else ()
+        cased = self.every_case() + other.every_case() if self.cased or other.cased else ()
         is_literal = np.concatenate([self.is_literal, other.is_literal])
         return TextRows(self.strings + other.strings, is_literal, cased)
 
     def take(self, rows: NDArray[np.int64]) -> "TextRows":
         if len(rows) == len(self) and (rows == np.arange(len(rows))).all():
             return self
-        cased = self.cased and kernels.strings_at(self.cased, rows)
+        cased = kernels.strings_at(self.cased, rows) if self.cased else ()
         return TextRows(kernels.strings_at(self.strings, rows), self.is_literal[rows], cased)
 
-    def _every_case(self) -> tuple[str, ...]:
+    def every_case(self) -> tuple[str, ...]:
         return self.cased or ("",) * len(self)

@@ -29,21 +29,42 @@ def test_near_vectors_meet_wherever_their_rows_are():
     assert (homes == visits[:, :1]).mean() < 0.98 < (homes == visits).any(axis=1).mean()
 
 
+def members_of(links, tasks=1, is_flood=False):
+    """From rows, earlier rows and scores."""
+    frame = pd.DataFrame(links, columns=["row", "earlier", "score"])
+    is_match = frame["score"] >= 0.7
+    return components.find_components([frame.assign(is_match=is_match, is_flood=is_match & is_flood)], tasks)
+
+
+def parts_of(members):
+    return sorted(pd.Series(members.rows).groupby(members.components).agg(sorted))
+
+
 def test_a_near_miss_joins_a_component_only_through_a_duplicate():
-    links = {"row": [1, 2, 3, 5], "earlier": [0, 1, 0, 4], "has_match": [True, False, False, False]}
-    assert components.find_components([pd.DataFrame(links).assign(score=0.9)], 1).rows.tolist() == [0, 1, 2]
+    assert members_of([(1, 0, 0.9), (2, 1, 0.5), (3, 0, 0.5), (5, 4, 0.5)]).rows.tolist() == [0, 1, 2]
 
 
 def test_a_component_that_is_too_large_is_cut_at_its_weakest_links_and_not_by_row(monkeypatch):
     monkeypatch.setattr(components, "LARGEST", 6)
     trees = [(row, row - 3, 0.9) for row in range(3, 9)]
-    bridges = [(7, 0, 0.75), (8, 1, 0.8)]
-    links = pd.DataFrame([*bridges, *trees, (10, 9, 0.9)], columns=["row", "earlier", "score"])
-    members = components.find_components([links.assign(has_match=True)], 2)
-    found = pd.Series(members.rows).groupby(members.components).agg(list)
-    assert sorted(found) == [[0, 3, 6], [1, 2, 4, 5, 7, 8], [9, 10]]
+    members = members_of([(7, 0, 0.75), (8, 1, 0.8), *trees, (10, 9, 0.9)], tasks=2)
+    assert parts_of(members) == [[0, 3, 6], [1, 2, 4, 5, 7, 8], [9, 10]]
     assert members.matching == 7
-    assert dict(zip(members.rows, members.tasks, strict=True)).items() >= {1: 0, 0: 1, 9: 0}.items()
+    assert members.tasks[members.rows.searchsorted([1, 0, 9])].tolist() == [0, 1, 0]
+
+
+def test_each_part_of_a_flood_has_a_text_of_that_flood_and_no_earlier_look_alike(monkeypatch):
+    monkeypatch.setattr(components, "FLOOD_PART", 10)
+    floods = [(row, row - 1, 1) for row in [*range(3, 17), *range(21, 35)]]
+    spares_and_misses = [(3, 0, -1), (2, 1, 0.5), (21, 5, -1), (17, 9, 0.5)]
+    members = members_of([(1, 0, 0.9), *floods, *spares_and_misses], is_flood=True)
+    assert parts_of(members) == [
+        [0, 1],
+        [*range(2, 12)],
+        [2, *range(12, 18)],
+        [*range(20, 30)],
+        [20, *range(30, 35)],
+    ]
 
 
 def test_a_row_is_linked_to_its_matches_and_a_few_spares_or_else_to_its_nearest_miss():
@@ -51,21 +72,16 @@ def test_a_row_is_linked_to_its_matches_and_a_few_spares_or_else_to_its_nearest_
     missed = [(21, 0, 1.5, 0.3), (21, 1, 1.4, 0.5), (21, 2, 1.4, -1), (22, 0, 1.5, 0.01)]
     pairs = pd.DataFrame(matched + missed, columns=["row", "earlier", "similarity", "score"])
     links = linking._likely_links(pairs.astype({"score": "f"}), 0.7, 1.1)
-    assert links.groupby(["row", "has_match"])["earlier"].agg(sorted).to_dict() == {
-        (20, True): [0, 5, 6, 7],
+    assert links.groupby(["row", "is_match"])["earlier"].agg(sorted).to_dict() == {
+        (20, True): [0],
+        (20, False): [5, 6, 7],
         (21, False): [1],
     }
 
 
-@pytest.mark.parametrize(("limit", "score"), [("LARGEST", 0.9), ("FLOOD_PART", 1)])
-def test_a_huge_tree_or_a_flood_is_divided_and_each_part_has_its_earliest_text(monkeypatch, limit, score):
-    monkeypatch.setattr(components, limit, 3)
-    monkeypatch.setattr(components, "_FLOOD_SHARE", 0.8)
-    chain = pd.DataFrame({"row": [2, 4, 6, 8, 10, 12], "earlier": [0, 2, 4, 6, 8, 10]})
-    pair = pd.DataFrame({"row": [7], "earlier": [3]})
-    members = components.find_components(
-        [part.assign(has_match=True, score=score) for part in (chain, pair)], 3
-    )
+def test_a_huge_tree_is_divided_and_each_part_has_its_earliest_text(monkeypatch):
+    monkeypatch.setattr(components, "LARGEST", 3)
+    members = members_of([(7, 3, 0.9), *((row, row - 2, 0.9) for row in range(2, 14, 2))], tasks=3)
     found = components.with_components(
         pd.DataFrame({"row": np.arange(14)[::-1], "text": "", "cased": ""}), members
     )

@@ -196,6 +196,15 @@ def test_only_the_nearest_neighbour_may_have_a_changed_number():
     assert numbers_allow(numbers[:1], numbers[None, 1:]).tolist() == [[True, False, True, True, True]]
 
 
+def test_vectors_are_summed_by_cell():
+    vectors = np.random.default_rng(0).integers(-127, 128, (50, kernels.SEARCH_WIDTH), np.int8)
+    cells = np.arange(50) % 3 * 2
+    expected = [vectors[cells == cell].sum(axis=0) for cell in range(5)]
+    assert np.array_equal(kernels.sums_by_cell(vectors, cells, 5), expected)
+    with pytest.raises(IndexError):
+        kernels.sums_by_cell(vectors, cells, 4)
+
+
 def is_fragment(a, b):
     return are_fragments((a, b), np.array([0]), np.array([1]))[0]
 

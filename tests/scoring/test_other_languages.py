@@ -254,3 +254,15 @@ def test_most_unrelated_foreign_pairs_are_estimated_and_no_english_ones():
 
     assert estimated(foreign) > 0.6
     assert estimated(english) == 0
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Θέλεις τσάι ή καφέ σήμερα;", "Θελεις τσαι η καφε σημερα;"),
+        ("donde esta mi pedido de ayer", "donde esta mi pedido de ayer jajejaha"),
+    ],
+)
+def test_dropped_accents_and_laughter_get_no_estimate(edge, a, b):
+    exact, quick = exact_and_estimated(edge, [a], [b], 0.7)
+    assert quick == exact >= 0.7

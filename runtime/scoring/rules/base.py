@@ -49,7 +49,7 @@ class Rule(ScoringPart, ABC):
     def estimate_misses(
         self, texts: tuple[str, ...], left: Positions, right: Positions, threshold: float, scores: Scores
     ) -> None:
-        """Put into `scores` a quick estimate for any pair that it would surely settle under the threshold."""
+        """Put into `scores` an estimate for each pair that it would clearly settle under the threshold."""
 
     def is_foreign(self, text: str) -> bool:
         """Whether it keeps this normalised text from the tiers, as not in their language."""

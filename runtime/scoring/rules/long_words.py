@@ -28,7 +28,7 @@ class LongWords(Rule):
         return {"unspaced_run": _LONGEST + 1}
 
     def applies(self, analysed: Analysed, i: int, j: int) -> bool:
-        return bool(_LONG_WORD.search(analysed.strings[i]) or _LONG_WORD.search(analysed.strings[j]))
+        return _has_long_word(analysed.strings[i]) or _has_long_word(analysed.strings[j])
 
     def judge(self, pairs: PairBatch, onward: Onward) -> Ruling:
         scores = onward(pairs.rewritten(self.setup.featurizer, partial(_LONG_WORD.sub, r"\1")))
@@ -44,6 +44,11 @@ class LongWords(Rule):
 
     def _by_characters(self, a: str, b: str) -> float:
         return float(score_by_characters([(a, b)], self.setup.model.manifest.threshold)[0])
+
+
+def _has_long_word(text: str) -> bool:
+    """The pattern is slow, so it is spared the short runs."""
+    return any(len(run) > _LONGEST and _LONG_WORD.search(run) for run in text.split(" "))
 
 
 def _unshared_long_words(text: str, other: str) -> str:

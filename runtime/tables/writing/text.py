@@ -14,9 +14,6 @@ from paracade.tables.writer import TableWriter, Value, free_names
 from paracade.tables.writing.destination import as_utf8
 from paracade.tables.writing.formulas import is_formula
 
-# Most rows gain only values of these types, which are spelled all at once.
-_NOT_TEXT = frozenset((int, float, bool, type(None)))
-
 
 class DelimitedWriter(TableWriter):
     """An output in CSV or TSV."""
@@ -43,14 +40,11 @@ class DelimitedWriter(TableWriter):
 
     def _write_line(self, cells: list[str], source: str | None, values: Sequence[Value]) -> None:
         parts = self._input_cells(cells, source)
-        if values and _NOT_TEXT.issuperset(map(type, values)):
-            parts.append(self._delimiter.join(map(str, values)).lower().replace("none", ""))
-        else:
-            parts += map(self._added_cell, values)
+        parts += [
+            "" if value is None else self._cell(value) if isinstance(value, str) else str(value).lower()
+            for value in values
+        ]
         self._file.write(as_utf8(self._delimiter.join(parts) + "\n"))
-
-    def _added_cell(self, value: Value) -> str:
-        return "" if value is None else self._cell(value) if isinstance(value, str) else str(value).lower()
 
     def _input_cells(self, cells: list[str], source: str | None) -> list[str]:
         if source is None:
