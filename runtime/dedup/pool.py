@@ -20,7 +20,7 @@ from paracade.text.analysed import Positions
 from paracade.text.rows import TextRows
 
 _PAIR_BATCH_CHARACTERS = 100_000
-_TEXT_BATCH_CHARACTERS = 200_000
+_TEXT_BATCH_CHARACTERS = 100_000
 # What a text costs beyond its characters.
 _TEXT_CHARACTERS = 16
 
