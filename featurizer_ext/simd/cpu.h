@@ -18,6 +18,13 @@ typedef enum { PORTABLE, AVX2, AVX512_VNNI, NEON, NEON_DOT } Instructions;
 #define WITH_TARGET(features)
 #endif
 
+/* Before a loop of up to eight steps. In a loop, GCC copies each of dpbusd's sums at every step. */
+#if defined(__GNUC__)
+#define UNROLLED _Pragma("GCC unroll 8")
+#else
+#define UNROLLED
+#endif
+
 /* ARM64EC also defines _M_X64, but has no AVX. */
 #if (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
 #define ON_X86

@@ -54,13 +54,18 @@ WITH_AVX2 static int panel_dots(const int8_t* query, const int8_t* panels, int c
     return (int16_t)(flipped ^ INT16_MAX);
 }
 
+/* Takes the first of `count` rows that fit. */
+static inline void copy_to_panel(const int8_t* rows, int count, int8_t* panel) {
+    if (count < PANEL_ROWS) memset(panel, 0, PANEL_BYTES);
+    for (int row = 0; row < PANEL_ROWS && row < count; row++, rows += SEARCH_WIDTH)
+        for (int k = 0; k < SEARCH_WIDTH; k += 4) memcpy(panel + k * PANEL_ROWS + 4 * row, rows + k, 4);
+}
+
 /* Returns 0 if two numbers of a row are so large that maddubs could saturate. */
 WITH_AVX2 static int fill_panels(const int8_t* rows, int count, int8_t* panels) {
     __m256i largest = _mm256_setzero_si256();
     for (int i = 0; i < count; i += PANEL_ROWS, panels += PANEL_BYTES) {
-        if (count - i < PANEL_ROWS) memset(panels, 0, PANEL_BYTES);
-        for (int row = 0; row < PANEL_ROWS && i + row < count; row++, rows += SEARCH_WIDTH)
-            for (int k = 0; k < SEARCH_WIDTH; k += 4) memcpy(panels + k * PANEL_ROWS + 4 * row, rows + k, 4);
+        copy_to_panel(rows + i * SEARCH_WIDTH, count - i, panels);
         __m256i* parts = (__m256i*)panels;
         for (int j = 0; j < 4; j++) {
             __m256i start = _mm256_setzero_si256();
@@ -76,6 +81,58 @@ WITH_AVX2 static int fill_panels(const int8_t* rows, int count, int8_t* panels) 
     _mm256_zeroupper();
     return !is_too_large;
 }
+
+/* The sums of one panel's rows. */
+typedef struct {
+    __m512i low, high;
+} PanelSums;
+
+WITH_VNNI static inline PanelSums add_four_numbers(PanelSums sums, int32_t query, const __m512i* parts) {
+    sums.low = _mm512_dpbusd_epi32(sums.low, _mm512_set1_epi32(query), parts[0]);
+    sums.high = _mm512_dpbusd_epi32(sums.high, _mm512_set1_epi32(query), parts[1]);
+    return sums;
+}
+
+/* As panel_dots. Four sums run side by side, because each must wait for its last step. */
+WITH_VNNI static int vnni_panel_dots(const int8_t* query, const int8_t* panels, int count, int16_t* out) {
+    int32_t raised[SEARCH_WIDTH / 4];
+    for (int k = 0; k < SEARCH_WIDTH; k += 64) {
+        _mm512_storeu_si512(raised + k / 4, _mm512_xor_si512(_mm512_loadu_si512(query + k), _mm512_set1_epi8(-128)));
+    }
+    const PanelSums zeros = {_mm512_setzero_si512(), _mm512_setzero_si512()};
+    __m512i peaks = _mm512_set1_epi32(INT16_MIN);
+    for (int i = 0; i < count; i += PANEL_ROWS, panels += PANEL_BYTES) {
+        const __m512i* parts = (const __m512i*)panels;
+        PanelSums a = {parts[SEARCH_WIDTH / 2], parts[SEARCH_WIDTH / 2 + 1]}, b = zeros, c = zeros, d = zeros;
+        UNROLLED for (int k = 0; k < SEARCH_WIDTH / 4; k += 4) {
+            a = add_four_numbers(a, raised[k], parts + 2 * k);
+            b = add_four_numbers(b, raised[k + 1], parts + 2 * k + 2);
+            c = add_four_numbers(c, raised[k + 2], parts + 2 * k + 4);
+            d = add_four_numbers(d, raised[k + 3], parts + 2 * k + 6);
+        }
+        __m512i low = _mm512_add_epi32(_mm512_add_epi32(a.low, b.low), _mm512_add_epi32(c.low, d.low));
+        __m512i high = _mm512_add_epi32(_mm512_add_epi32(a.high, b.high), _mm512_add_epi32(c.high, d.high));
+        _mm256_storeu_si256((__m256i*)(out + i), _mm512_cvtepi32_epi16(low));
+        _mm256_storeu_si256((__m256i*)(out + i + 16), _mm512_cvtepi32_epi16(high));
+        peaks = _mm512_max_epi32(peaks, _mm512_max_epi32(low, high));
+    }
+    int best = _mm512_reduce_max_epi32(peaks);
+    _mm256_zeroupper();
+    return best;
+}
+
+WITH_VNNI static void fill_vnni_panels(const int8_t* rows, int count, int8_t* panels) {
+    const __m512i zero = _mm512_setzero_si512();
+    for (int i = 0; i < count; i += PANEL_ROWS, panels += PANEL_BYTES) {
+        copy_to_panel(rows + i * SEARCH_WIDTH, count - i, panels);
+        __m512i* parts = (__m512i*)panels;
+        PanelSums excess = {zero, zero};
+        for (int k = 0; k < SEARCH_WIDTH / 2; k += 2) excess = add_four_numbers(excess, (int32_t)0x80808080, parts + k);
+        parts[SEARCH_WIDTH / 2] = _mm512_sub_epi32(zero, excess.low);
+        parts[SEARCH_WIDTH / 2 + 1] = _mm512_sub_epi32(zero, excess.high);
+    }
+    _mm256_zeroupper();
+}
 #endif
 
 /* `plain` multiplies the rows as they are, which must outlive the tile. Arranging pays from a few queries on. */
@@ -84,7 +141,12 @@ static void arrange_tile(Tile* tile, const int8_t* rows, int count, int64_t quer
     tile->rows = rows;
 #if defined(ON_X86)
     int8_t* panels = tile->room + (64 - (uintptr_t)tile->room % 64);
-    if (plain == avx2_dots && queries >= 16 && fill_panels(rows, count, panels)) {
+    if (queries < 16) return;
+    if (plain == vnni_dots) {
+        fill_vnni_panels(rows, count, panels);
+        tile->multiply = vnni_panel_dots;
+        tile->rows = panels;
+    } else if (plain == avx2_dots && fill_panels(rows, count, panels)) {
         tile->multiply = panel_dots;
         tile->rows = panels;
     }
