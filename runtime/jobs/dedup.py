@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from paracade.errors import InputError
 from paracade.inputs import count_too_long
 from paracade.jobs.clusters import CLUSTER_COLUMNS, REFERENCE_CLUSTER_COLUMNS, write_clusters
 from paracade.jobs.files import JobFiles, ReadOptions, Tally, check_apart, check_one_stdin, count_changes
-from paracade.jobs.progress import Stages, unreported
+from paracade.jobs.progress import Advance, Stages, unreported
 from paracade.jobs.score import warn_of_long_rows
 from paracade.records.record import text_of
 from paracade.tables import (
@@ -230,17 +230,24 @@ def write_rows(
     stages: Stages = unreported,
 ) -> None:
     """`texts` are what the columns `names` held when the table was first read."""
-    columns = list(map(table.column, names))
-    wanted = (result.keep | (not drop)).tolist()
-    rows = zip_longest(table, texts, _added_values(result, reference), wanted)
+    added = _added_values(result, reference)
     with stages("writing", len(texts), " rows") as advance:
-        for done, (row, text, values, is_wanted) in enumerate(rows):
-            if row is None or text != row_text(table, row, columns):
-                raise InputError(f"{table.name} changed while it was being read. Run this again on a copy.")
-            if is_wanted:
-                writer.write(row, values)
-            if done % _ROWS_BETWEEN_REPORTS == 0:
-                advance(done, len(texts))
+        rows = _rows_again(table, names, texts, advance)
+        if drop:
+            keep = result.keep.tolist()
+            rows = compress(rows, keep)
+            added = [list(compress(values, keep)) for values in added]
+        writer.write_all(rows, added)
+
+
+def _rows_again(table: Table, names: Sequence[str], texts: list[str], advance: Advance) -> Iterator[Row]:
+    columns = list(map(table.column, names))
+    for done, (row, text) in enumerate(zip_longest(table, texts)):
+        if row is None or text != row_text(table, row, columns):
+            raise InputError(f"{table.name} changed while it was being read. Run this again on a copy.")
+        yield row
+        if done % _ROWS_BETWEEN_REPORTS == 0:
+            advance(done, len(texts))
 
 
 def read_reference(
@@ -273,8 +280,8 @@ def read_against(
     return read_reference(reference, "--against-column", columns, options.group_by, stages)
 
 
-def _added_values(result: Outcome, reference: list[str] | None) -> Iterator[tuple[Value, ...]]:
-    """Rows are numbered from 1, without the header."""
+def _added_values(result: Outcome, reference: list[str] | None) -> list[list[Value]]:
+    """By column. Rows are numbered from 1, without the header."""
     scores = np.where(result.keep, np.array(None), result.score.astype(float).round(4))
     arrays = added_columns(result) | {"score": scores}
     columns: list[list[Any]] = [array.tolist() for array in arrays.values()]
@@ -285,7 +292,7 @@ def _added_values(result: Outcome, reference: list[str] | None) -> Iterator[tupl
             columns.append(np.where(np.isnan(field), np.array(None), field.astype(float).round(4)).tolist())
         if result.signals is not None:
             columns.append([" ".join(signals) or None for signals in result.signals])
-    return zip(*columns, strict=True)
+    return columns
 
 
 def _report(

@@ -26,6 +26,11 @@ class TableWriter(ABC):
     def write(self, row: Row, values: Sequence[Value]) -> None:
         """Write a row of the table, followed by a value for each added column."""
 
+    def write_all(self, rows: Iterable[Row], columns: Sequence[Sequence[Value]]) -> None:
+        """As `write` for each row, with the added values given by column."""
+        for row, *values in zip(rows, *columns, strict=True):
+            self.write(row, values)
+
     def finish(self) -> None:  # noqa: B027
         """Called after the last row."""
 

@@ -3,7 +3,7 @@
 A row that stays in its format is repeated as the input spelled it, which keeps every value exactly.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
 
 from paracade.errors import InputError
@@ -33,18 +33,36 @@ class DelimitedWriter(TableWriter):
         self._repeats_source = header is not None
         if table.bom:
             file.write(as_utf8("\ufeff"))
-        self._write_line(table.columns, header, self.added)
+        self._write_line([*self._input_cells(table.columns, header), *map(self._cell, self.added)])
 
     def write(self, row: Row, values: Sequence[Value]) -> None:
-        self._write_line(self._table.cells(row), row.source if self._repeats_source else None, values)
+        self._write_line([*self._row_cells(row), *map(self._value_cell, values)])
 
-    def _write_line(self, cells: list[str], source: str | None, values: Sequence[Value]) -> None:
-        parts = self._input_cells(cells, source)
-        parts += [
-            "" if value is None else self._cell(value) if isinstance(value, str) else str(value).lower()
-            for value in values
-        ]
-        self._file.write(as_utf8(self._delimiter.join(parts) + "\n"))
+    def write_all(self, rows: Iterable[Row], columns: Sequence[Sequence[Value]]) -> None:
+        added = zip(*map(self._column_cells, columns), strict=True)
+        for cells, more in zip(map(self._row_cells, rows), added, strict=True):
+            cells += more
+            self._write_line(cells)
+
+    def _write_line(self, cells: list[str]) -> None:
+        self._file.write(as_utf8(self._delimiter.join(cells) + "\n"))
+
+    def _column_cells(self, values: Sequence[Value]) -> Iterator[str]:
+        """As `_value_cell` for each, with no call in Python for the usual values."""
+        types = set(map(type, values))
+        if types == {int}:
+            return map(str, values)
+        if types == {bool}:
+            return ("true" if value else "false" for value in values)
+        return ("" if value is None else self._value_cell(value) for value in values)
+
+    def _value_cell(self, value: Value) -> str:
+        if value is None:
+            return ""
+        return self._cell(value) if isinstance(value, str) else str(value).lower()
+
+    def _row_cells(self, row: Row) -> list[str]:
+        return self._input_cells(self._table.cells(row), row.source if self._repeats_source else None)
 
     def _input_cells(self, cells: list[str], source: str | None) -> list[str]:
         if source is None:
