@@ -12,12 +12,20 @@ static void portable_sign_distances(const uint64_t* query, const uint64_t* rows,
 }
 
 #if defined(ON_X86)
+#define SIGNS_AHEAD 256
+
 /* Every processor with AVX2 has this instruction. */
 WITH_TARGET("popcnt") static void popcnt_sign_distances(
     const uint64_t* query, const uint64_t* rows, int64_t count, uint8_t* out) {
     const uint64_t low = query[0], high = query[1];
-    for (int64_t i = 0; i < count; i++, rows += 2)
-        out[i] = (uint8_t)(_mm_popcnt_u64(rows[0] ^ low) + _mm_popcnt_u64(rows[1] ^ high));
+    int64_t i = 0;
+    for (; i + 4 <= count; i += 4, rows += 8) {
+        /* The processor's own prefetching stops at the end of each page. */
+        if (i + SIGNS_AHEAD < count) prefetch(rows + 2 * SIGNS_AHEAD, 64);
+        for (int k = 0; k < 4; k++)
+            out[i + k] = (uint8_t)(_mm_popcnt_u64(rows[2 * k] ^ low) + _mm_popcnt_u64(rows[2 * k + 1] ^ high));
+    }
+    portable_sign_distances(query, rows, count - i, out + i);
 }
 
 static SignDistances fastest_sign_distances(void) {

@@ -64,6 +64,9 @@ class Mirror:
         self._vacant: list[int] = []
         #: Of each slot's text and scope. Scanning them is quick, where filling a dict would slow the opening.
         self._hashes = np.zeros(0, np.int64)
+        # A check reads these narrow columns in place of the hashes and the labels, as memory sets its pace.
+        self._short_hashes = np.zeros(0, np.int16)
+        self._has_vector = np.zeros(0, bool)
         self._sizes = Counter[str | None]()
         self._last_entry = self._last_removal = 0
         #: How many times a slot has gained an entry or been emptied, and the rows of the latest such slots.
@@ -80,7 +83,7 @@ class Mirror:
         return Slot(self.texts[at], self._cased[at], self._holdings.of(at))
 
     def normalised(self, at: int) -> Normalised:
-        return Normalised(self.texts[at], bool(self._labels[at] == _UNSEARCHED), self._cased[at])
+        return Normalised(self.texts[at], not self._has_vector[at], self._cased[at])
 
     def directions(self, rows: Positions) -> NDArray[np.int8]:
         return self._directions[rows]
@@ -92,7 +95,7 @@ class Mirror:
         return seen
 
     def is_searched(self, at: int, scope: str | None) -> bool:
-        return self._scopes[at] == scope and bool(self._labels[at] != _UNSEARCHED)
+        return self._scopes[at] == scope and bool(self._has_vector[at])
 
     def holds(self, at: int, scope: str | None, text: Normalised) -> bool:
         return self._scopes[at] == scope and self.normalised(at) == text
@@ -139,7 +142,9 @@ class Mirror:
         labels = self._labels[used]
         is_seen = None if cutoff == -math.inf else self._holdings.latest[used] >= cutoff
         if len(self.texts) > _MOST_SEARCHED_EXACTLY:
-            is_seen = labels == _label(scope) if is_seen is None else is_seen & (labels == _label(scope))
+            is_only_scope = self._sizes.keys() == {scope}
+            in_scope = self._has_vector[used] if is_only_scope else labels == _label(scope)
+            is_seen = in_scope if is_seen is None else is_seen & in_scope
             seen = self._directions[used], self._signs[used], is_seen
             rows, dots = kernels.nearest_by_signs(queries, *seen, max(_SHORTLIST, 8 * count), count, floor)
         else:
@@ -169,6 +174,7 @@ class Mirror:
         is_new = holders == first_new + np.arange(len(hashes))
         filled = self._fill_slots(batch.take(is_new))
         self._hashes[filled] = hashes[is_new]
+        self._short_hashes[filled] = hashes[is_new].astype(np.int16)
         self._labels[filled] = np.where(batch.has_vector, own_labels, _UNSEARCHED)[is_new]
         slots = holders.copy()
         slots[is_new] = filled
@@ -179,10 +185,13 @@ class Mirror:
         self.version += len(slots)
 
     def _key(self, at: int) -> _Key:
-        return self._scopes[at], self.texts[at], bool(self._labels[at] != _UNSEARCHED)
+        return self._scopes[at], self.texts[at], bool(self._has_vector[at])
 
     def _with_hashes(self, wanted: Positions) -> Positions:
-        return _places_of(wanted, self._hashes[: len(self.texts)])
+        if len(wanted) != 1:
+            return _places_of(wanted, self._hashes[: len(self.texts)])
+        likely = np.flatnonzero(self._short_hashes[: len(self.texts)] == wanted.astype(np.int16)[0])
+        return likely.compress(self._hashes[likely] == wanted[0])
 
     def _fill_slots(self, new: packs.Batch) -> Positions:
         """The vacant ones first."""
@@ -194,6 +203,7 @@ class Mirror:
         if len(self.texts) > len(self._labels):
             self._make_room(len(self.texts) * 4 // 3)
         self._directions[rows] = new.directions
+        self._has_vector[rows] = new.has_vector
         self._signs[rows] = kernels.signs_of(new.directions)
         self._sizes.update(new.scopes)
         self._note_changes(rows)
@@ -207,6 +217,7 @@ class Mirror:
             del self._sizes[scope]
         self._scopes[at], self.texts[at], self._cased[at] = None, "", ""
         self._labels[at] = _UNSEARCHED
+        self._has_vector[at] = False
         self._vacant.append(at)
         self._changes.append(at)
         self.version += 1
@@ -224,13 +235,13 @@ class Mirror:
             self._signs = _longer(self._signs, more)
             self._labels = np.pad(self._labels, (0, more), constant_values=_UNSEARCHED)
             self._hashes = np.pad(self._hashes, (0, more))
+            self._short_hashes = np.pad(self._short_hashes, (0, more))
+            self._has_vector = np.pad(self._has_vector, (0, more))
             self._holdings.grow(more)
 
 
 def _places_of(wanted: Positions, hashes: Positions) -> Positions:
     """Where the wanted ones are among the hashes. `np.isin` would sort them all."""
-    if len(wanted) == 1:
-        return np.flatnonzero(hashes == wanted[0])
     # A table of their last bits rules out nearly every hash.
     mask = 2 ** (len(wanted).bit_length() + 4) - 1
     is_wanted = np.zeros(mask + 1, bool)

@@ -74,6 +74,28 @@ def test_a_search_by_signs_passes_over_expired_entries(path, detector, monkeypat
     assert found == [1, 0]
 
 
+def test_a_search_by_signs_of_one_scope_finds_nothing_removed_and_nothing_for_another(detector, monkeypatch):
+    monkeypatch.setattr(mirror, "_MOST_SEARCHED_EXACTLY", 0)
+    monkeypatch.setattr(mirror, "_SHORTLIST", 1)
+    with Index(detector=detector) as index:
+        copies = [CLOSE + "!" * (number + 2) for number in range(300)]
+        index.add_many([*copies, CLOSE], ids=[*copies, "kept"])
+        assert index.check(CLOSE + "!")
+        for copy in copies:
+            index.remove(copy)
+        assert [match.id for match in index.check(CLOSE + "!")] == ["kept"]
+        assert not index.check(CLOSE + "!", scope="other")
+
+
+def test_texts_whose_hashes_end_alike_stay_apart(detector, monkeypatch):
+    monkeypatch.setattr(mirror, "hash", lambda value: hash(value) & ~0xFFFF, raising=False)
+    with Index(detector=detector) as index:
+        for text in TEXTS[5:25]:
+            index.add(text, id=text)
+        for text in TEXTS[5:25]:
+            assert [match.id for match in index.check(text) if match.score == 1] == [text]
+
+
 def test_a_removed_text_leaves_its_pack_which_is_made_again(path, detector):
     with Index(path, detector=detector) as index:
         assert index.remove("700")
