@@ -45,7 +45,9 @@ class TextRows(Sequence[Normalised]):
                 return cls.of(map(otherwise, texts))
             strings += forms.in_order()
             for row in (start + np.flatnonzero(forms.positions < 0)).tolist():
-                strings[row], is_literal[row], *_ = otherwise(texts[row])
+                text = otherwise(texts[row])
+                strings[row] = text.text
+                is_literal[row] = text.literal
         return cls(tuple(strings), is_literal)
 
     def __len__(self) -> int:

@@ -3,6 +3,7 @@
 import math
 import re
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -33,6 +34,7 @@ _FEW_WORDS = 3
 # One that is not Latin, nor a sign such as "²".
 _OTHER_LETTER = re.compile(r"[^\W\d_\x00-\u036f\u2000-\u2e7f]")
 _ASCII_WORD = re.compile("[a-z0-9]+")
+_Share = TypeVar("_Share", float, Scores)
 
 
 class OtherLanguages(Rule):
@@ -69,7 +71,7 @@ class OtherLanguages(Rule):
         most = _MATCHING_SHARE + (_logit(middle) - _logit(min(threshold, _BEST))) / _STEEPNESS
         words, clauses = _unmatched().shares(texts, left, right).T
         is_miss = clauses > max(most, 0)
-        scores[is_miss] = _SUSPECT_SHARE * middle * (1 - words[is_miss]) ** 2
+        scores[is_miss] = _suspect_score(words[is_miss], middle)
 
     def is_foreign(self, text: str) -> bool:
         return _is_other_script(text) or foreign_margin(text) >= 0
@@ -125,9 +127,13 @@ def _likeness(a: str, b: str) -> Likeness:
 
 def _score(likeness: Likeness, threshold: float) -> float:
     if not likeness.is_harmless:
-        return _SUSPECT_SHARE * threshold * (1 - likeness.share) ** 2
+        return _suspect_score(likeness.share, threshold)
     logit = _logit(threshold) + _STEEPNESS * (_MATCHING_SHARE - likeness.share)
     return min(1 / (1 + math.exp(-logit)), _BEST)
+
+
+def _suspect_score(share: _Share, threshold: float) -> _Share:
+    return _SUSPECT_SHARE * threshold * (1 - share) ** 2
 
 
 def _logit(probability: float) -> float:
