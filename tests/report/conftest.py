@@ -1,7 +1,27 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
+from reports import outcome
+
+from paracade.report import render_report
+
+
+@pytest.fixture(scope="session")
+def huge_page():
+    """500,000 rows: a cluster of 200,000 different texts, 100,000 pairs, and 100,000 near misses."""
+    texts = [f"Your code is {row} and it is valid for one hour" for row in range(200_000)]
+    texts += [f"Where is order {row // 2}{', please' * (row % 2)}?" for row in range(200_000)]
+    texts += [f"Nothing about {row}" for row in range(100_000)]
+    random = np.random.default_rng(0)
+    seconds, kept = np.arange(200_001, 400_000, 2), np.arange(400_000, 500_000)
+    merges = [
+        (np.arange(1, 200_000), 0, random.uniform(0.7, 1, 199_999), "near_copy"),
+        (seconds, seconds - 1, random.uniform(0.7, 1, 100_000), "paraphrase"),
+    ]
+    result = outcome(len(texts), merges, [(kept, kept - 1, random.uniform(0, 0.7, 100_000))])
+    return render_report(texts, result, title="huge")
 
 
 @pytest.fixture(scope="module")
